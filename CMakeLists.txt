@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpuhost VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Checks, times and explains CUDA kernels, with or without a GPU")
+
+option(GPUHOST_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+set(gpuhost_warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(GPUHOST_WERROR)
+  list(APPEND gpuhost_warnings -Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpuhost_warnings}>")
+
+# The build tree has the shape of an installation, so the executable finds its parts in one way.
+set(GPUHOST_LIB_DIR ${PROJECT_BINARY_DIR}/lib/gpuhost)
+set(GPUHOST_PLUGIN_OUTPUT_DIR ${GPUHOST_LIB_DIR}/plugins)
+
+# Linked statically, because GPU nodes often lack Boost's compiled libraries.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options context)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+include(plugin_api/cmake/GpuhostCuda.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  find_package(doctest REQUIRED)
+endif()
+
+# Adds every folder under `parent` that has a CMakeLists.txt, so a new one needs no edit elsewhere.
+function(gpuhost_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+add_subdirectory(plugin_api)
+add_subdirectory(host)
+gpuhost_add_subdirectories(${PROJECT_SOURCE_DIR}/plugins)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

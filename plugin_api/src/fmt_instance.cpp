@@ -1,0 +1,10 @@
+// The one place that compiles fmt's engine. Other files include only <fmt/core.h> and call
+// fmt::format, which saves seconds of compiling in each, and nothing needs libfmt at run time.
+#define FMT_HEADER_ONLY
+#include <fmt/format.h>
+
+namespace gpuhost::detail {
+
+[[gnu::used]] std::string (*const emit_vformat)(fmt::string_view, fmt::format_args) = &fmt::vformat;
+
+}  // namespace gpuhost::detail
