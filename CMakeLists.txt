@@ -26,6 +26,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpuhost_warnings}>")
 # The build tree has the shape of an installation, so the executable finds its parts in one way.
 set(GPUHOST_LIB_DIR ${PROJECT_BINARY_DIR}/lib/gpuhost)
 set(GPUHOST_PLUGIN_OUTPUT_DIR ${GPUHOST_LIB_DIR}/plugins)
+set(GPUHOST_TEST_PLUGIN_DIR ${PROJECT_BINARY_DIR}/tests/plugins)
 
 # Linked statically, because GPU nodes often lack Boost's compiled libraries.
 set(Boost_USE_STATIC_LIBS ON)
@@ -48,6 +49,9 @@ function(gpuhost_add_subdirectories parent)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# The executable with its modules and tools.
+add_custom_target(gpuhost_runtime)
 
 add_subdirectory(plugin_api)
 add_subdirectory(host)

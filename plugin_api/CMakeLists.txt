@@ -8,4 +8,5 @@ target_include_directories(gpuhost_api SYSTEM PUBLIC
 set_target_properties(gpuhost_api PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${GPUHOST_LIB_DIR})
 
 gpuhost_add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR})
+include(cmake/GpuhostTest.cmake)
 include(cmake/GpuhostPlugin.cmake OPTIONAL)

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace gpuhost {
+
+// From here on Ctrl-C, SIGTERM and SIGHUP are noted instead of fatal, and end a wait in poll(), so
+// that finished work can be saved.
+void catch_interrupts();
+
+// The signal that was noted, or 0.
+int interrupt_signal();
+
+}  // namespace gpuhost

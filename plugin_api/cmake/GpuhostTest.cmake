@@ -1,0 +1,18 @@
+# gpuhost_add_test(NAME SOURCES test.cpp... [LIBRARIES lib...] [DEPENDS target...])
+#
+# Builds a doctest suite with <gpuhost/testing.hpp>, and gives CTest each of its test cases. The
+# suite finds the plugins in GPUHOST_PLUGIN_OUTPUT_DIR and GPUHOST_TEST_PLUGIN_DIR by name.
+function(gpuhost_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} gpuhost::testing)
+  # A suite mostly waits for gpuhost, so optimising it would only lengthen the build.
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
+  add_dependencies(${name} gpuhost_runtime ${arg_DEPENDS})
+
+  include(${doctest_DIR}/doctest.cmake)
+  doctest_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES
+    SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600
+    ENVIRONMENT "GPUHOST_SOURCE_DIR=${CMAKE_SOURCE_DIR}")
+endfunction()

@@ -1,0 +1,69 @@
+// How the host finds an exercise in a library. Not part of the API, except for GPUHOST_PLUGIN.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+namespace gpuhost {
+
+class Description;
+class Exercise;
+
+namespace detail {
+
+// Raised with every change to the layout of a type in these headers.
+inline constexpr std::uint32_t api_version = 1;
+
+struct Thrown {
+  enum class Kind { input, machine, out_of_memory, other };
+  Kind kind = Kind::other;
+  std::string message;
+};
+
+// Tells what the exception in flight is. Each library has its own copy, which knows that library's
+// types, so that nothing rests on RTTI across the boundary.
+Thrown identify_exception();
+
+// Lives as long as the library, which is never unloaded.
+struct PluginEntry {
+  std::uint32_t api_version;  // stays first, so that any host can read it from any plugin
+  const char* name;
+  void (*describe)(Description&);
+  Exercise* (*create)();
+  Thrown (*identify_exception)();
+};
+
+template <class T>
+void describe(Description& description) {
+  if constexpr (requires { T::describe(description); }) {
+    T::describe(description);
+  } else {
+    static_assert(
+        !requires { &T::describe; },
+        "write `static void describe(gpuhost::Description& d)`: it must be static and public");
+  }
+}
+
+template <class T>
+Exercise* create() {
+  static_assert(std::is_base_of_v<Exercise, T>, "write `class Name : public gpuhost::Exercise`");
+  static_assert(!std::is_abstract_v<T>,
+                "a stage is missing. Write all four, each with `override`: "
+                "void setup(const gpuhost::Problem&), void allocate(gpuhost::Device&), "
+                "void launch(const gpuhost::Launch&) and void verify(gpuhost::Verdict&)");
+  return new T;
+}
+
+}  // namespace detail
+}  // namespace gpuhost
+
+// Exports an exercise under a name. Write it once, outside any namespace.
+#define GPUHOST_PLUGIN(name, Class)                                               \
+  extern "C" {                                                                    \
+  extern __attribute__((visibility("default")))                                   \
+  const ::gpuhost::detail::PluginEntry gpuhost_plugin;                            \
+  const ::gpuhost::detail::PluginEntry gpuhost_plugin{                            \
+      ::gpuhost::detail::api_version, name, &::gpuhost::detail::describe<Class>,  \
+      &::gpuhost::detail::create<Class>, &::gpuhost::detail::identify_exception}; \
+  }

@@ -1,0 +1,98 @@
+// The untyped side of a Buffer, which the host implements. Not part of the API.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+namespace gpuhost::detail {
+
+enum class Role { input, reference, output, zeroed, in_out, scratch };
+
+struct ElementType {
+  enum class Scalar { signed_integer, unsigned_integer, real, opaque };
+  Scalar scalar = Scalar::opaque;
+  std::size_t scalar_bytes = 1;
+  std::size_t bytes = 1;
+
+  std::size_t lanes() const { return bytes / scalar_bytes; }
+};
+
+// Whether T is like CUDA's float2 or uint4: nothing but x, y, z and w of one type.
+template <class T>
+constexpr bool is_vector_type() {
+  if constexpr (requires { T::x; }) {
+    using X = decltype(T::x);
+    return std::is_arithmetic_v<X> &&
+           sizeof(T) ==
+               sizeof(X) * (
+                               1 + requires { requires std::is_same_v<decltype(T::y), X>; } +
+                               requires { requires std::is_same_v<decltype(T::z), X>; } +
+                               requires { requires std::is_same_v<decltype(T::w), X>; });
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+constexpr ElementType element_type() {
+  using Scalar = ElementType::Scalar;
+  static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements are copied as bytes");
+  if constexpr (std::is_floating_point_v<T>) {
+    return {Scalar::real, sizeof(T), sizeof(T)};
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    return {std::is_signed_v<T> ? Scalar::signed_integer : Scalar::unsigned_integer, sizeof(T),
+            sizeof(T)};
+  } else if constexpr (is_vector_type<T>()) {
+    constexpr ElementType lane = element_type<decltype(T::x)>();
+    return {lane.scalar, lane.bytes, sizeof(T)};
+  } else {
+    return {Scalar::opaque, sizeof(T), sizeof(T)};
+  }
+}
+
+struct BufferShape {
+  std::string name;
+  Role role = Role::scratch;
+  ElementType type;
+  std::size_t count = 0;
+
+  std::size_t bytes() const { return count * type.bytes; }
+};
+
+class Storage {
+ public:
+  BufferShape shape;
+  void* address = nullptr;  // null once the host has freed it
+
+  virtual ~Storage() = default;
+  virtual void read(void* to, std::size_t first, std::size_t count) = 0;
+  virtual void write(const void* from, std::size_t first, std::size_t count) = 0;
+};
+
+// Elements in host memory.
+struct HostArray {
+  const void* data = nullptr;
+  ElementType type;
+  std::size_t count = 0;
+};
+
+// Anything contiguous: a vector, an array or a span.
+template <class C>
+concept Contiguous = requires(const C& values) {
+  values.begin();
+  values.data();
+  values.size();
+};
+
+template <Contiguous C>
+using ElementOf = std::remove_cv_t<typename C::value_type>;
+
+template <Contiguous C>
+HostArray host_array(const C& values) {
+  return {values.data(), element_type<ElementOf<C>>(), values.size()};
+}
+
+[[noreturn]] void throw_unallocated();
+
+}  // namespace gpuhost::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <gpuhost/buffer.hpp>
+#include <gpuhost/launch.hpp>
+
+namespace gpuhost {
+
+// Hands out buffers. A buffer's role tells the host what to do with it around each run.
+//
+//   role       before a run    afterwards                     bytes counted
+//   input      -               must be unchanged              once
+//   output     poisoned        `verify` must look at it       once
+//   in_out     restored        `verify` must look at it       twice
+//   zeroed     set to zero     -                              once
+//   scratch    poisoned        -                              no
+//   reference  -               must be unchanged              no
+//
+// Host data is copied at once, so a temporary will do.
+class Device {
+ public:
+  virtual const DeviceInfo& info() const = 0;
+  virtual const std::string& variant() const = 0;
+
+  // A variant's buffers serve all its launch settings, unless `allocate` asks for them here.
+  virtual const Launch& launch() = 0;
+
+  template <detail::Contiguous C>
+  Buffer<detail::ElementOf<C>> input(std::string name, const C& values) {
+    return filled(std::move(name), detail::Role::input, values);
+  }
+
+  template <detail::Contiguous C>
+  Buffer<detail::ElementOf<C>> in_out(std::string name, const C& values) {
+    return filled(std::move(name), detail::Role::in_out, values);
+  }
+
+  // An expected result. Verdict compares with it on the device, which saves large copies.
+  template <detail::Contiguous C>
+  Buffer<detail::ElementOf<C>> reference(std::string name, const C& values) {
+    return filled(std::move(name), detail::Role::reference, values);
+  }
+
+  template <class T>
+  Buffer<T> output(std::string name, std::size_t count) {
+    return make<T>(std::move(name), detail::Role::output, count);
+  }
+
+  template <class T>
+  Buffer<T> zeroed(std::string name, std::size_t count) {
+    return make<T>(std::move(name), detail::Role::zeroed, count);
+  }
+
+  template <class T>
+  Buffer<T> scratch(std::string name, std::size_t count) {
+    return make<T>(std::move(name), detail::Role::scratch, count);
+  }
+
+  // The bytes that one run moves, where the count from the roles would mislead.
+  virtual void count_bytes(std::size_t bytes) = 0;
+
+ protected:
+  ~Device() = default;
+  virtual std::shared_ptr<detail::Storage> allocate(detail::BufferShape shape,
+                                                    const void* contents) = 0;
+
+ private:
+  template <class T>
+  Buffer<T> make(std::string name, detail::Role role, std::size_t count,
+                 const T* contents = nullptr) {
+    return Buffer<T>(allocate({std::move(name), role, detail::element_type<T>(), count}, contents));
+  }
+
+  template <class C>
+  Buffer<detail::ElementOf<C>> filled(std::string name, detail::Role role, const C& values) {
+    return make<detail::ElementOf<C>>(std::move(name), role, values.size(), values.data());
+  }
+};
+
+}  // namespace gpuhost

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace gpuhost {
+
+// The device that runs the kernels. A figure that it does not have, or that is unknown, is 0.
+struct DeviceInfo {
+  std::string backend;  // "cuda" or "cpu"
+  std::string name;
+  int index = 0;
+  bool emulated = false;
+  std::string driver;          // the newest CUDA version that the driver supports
+  std::string toolkit;         // the version of the CUDA runtime
+  int compute_capability = 0;  // 90 for sm_90
+
+  int multiprocessors = 0;
+  int cores_per_multiprocessor = 0;
+  double clock_hz = 0;
+
+  std::size_t memory_bytes = 0;
+  std::size_t free_bytes = 0;
+  std::size_t l2_bytes = 0;
+  double peak_bytes_per_second = 0;  // at the memory's pins
+  double load_latency_cycles = 0;    // of one load from DRAM, measured
+
+  int max_threads_per_block = 0;
+  int max_threads_per_multiprocessor = 0;
+  int max_blocks_per_multiprocessor = 0;
+  int registers_per_multiprocessor = 0;
+  std::size_t shared_bytes_per_block = 0;
+  std::size_t shared_bytes_per_multiprocessor = 0;
+  std::size_t reserved_shared_bytes_per_block = 0;
+};
+
+}  // namespace gpuhost

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <gpuhost/document.hpp>
+#include <gpuhost/results.hpp>
+
+namespace gpuhost {
+
+// A sweep's results, and the document to be written about them. The host adds the table of cases,
+// the failures, the device, the method and the warning on emulated times by itself.
+//
+// Any case may have failed, been skipped or be missing, and under --check none has a time.
+class Report {
+ public:
+  using Cases = std::vector<const CaseResult*>;
+
+  Report(const RunInfo& run, const std::vector<CaseResult>& results, Document& document)
+      : run_(run), results_(results), document_(document) {}
+
+  const RunInfo& run() const { return run_; }
+  const DeviceInfo& device() const { return run_.device; }
+  const std::vector<CaseResult>& results() const { return results_; }
+
+  // The cases that have a time, grouped by problem, in the sweep's order.
+  std::vector<Cases> timed_by_problem() const;
+
+  void title(std::string text) { document_.title = std::move(text); }
+
+  // The section with this heading; a new one goes at the end.
+  Section& section(const std::string& heading, Section::Rank rank = Section::Rank::main);
+
+  // The default report: the fastest variant, how the others compare, and a chart of the sweep.
+  void add_overview();
+
+ private:
+  const RunInfo& run_;
+  const std::vector<CaseResult>& results_;
+  Document& document_;
+};
+
+Report::Cases of_variant(const Report::Cases& cases, std::string_view variant);
+
+// By the median; null for no cases.
+const CaseResult* fastest(const Report::Cases& cases);
+
+// A case's time and interval, for a chart.
+Point time_point(double x, const CaseResult& result);
+
+}  // namespace gpuhost

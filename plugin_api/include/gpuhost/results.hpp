@@ -1,0 +1,125 @@
+// What a sweep measured, as plain data. Units are seconds and bytes; 0 stands for "not measured".
+#pragma once
+
+#include <gpuhost/device_info.hpp>
+#include <gpuhost/parameters.hpp>
+
+#include <array>
+
+namespace gpuhost {
+
+enum class Status { ok, wrong, fault, timeout, skipped };
+enum class VariantKind { baseline, teaching, tuned, peer, limit };
+
+std::string_view to_string(Status status);
+std::string_view to_string(VariantKind kind);
+
+struct Timing {
+  double median = 0;
+  double low = 0;  // the median's 95% interval; the samples' range where there are fewer than six
+  double high = 0;
+  std::vector<double> samples;
+
+  bool overlaps(const Timing& other) const { return low <= other.high && other.low <= high; }
+};
+
+// What a timing model predicts for one loop of machine code.
+struct LoopPrediction {
+  int latency = 0;  // cycles until the body's last instruction starts
+  int warps_for_cores = 0;
+  int warps_for_bandwidth = 0;
+};
+
+struct LoopFigures {
+  std::uint64_t first = 0;  // addresses
+  std::uint64_t last = 0;
+  bool main = false;  // as against a remainder loop
+  int instructions = 0;
+  int loads = 0;
+  int bytes = 0;          // that a thread moves to and from global memory in one iteration
+  LoopPrediction fermi;   // 400 cycles for memory, 24 for the rest
+  LoopPrediction device;  // with the figures of the GPU that ran
+};
+
+struct KernelRecord {
+  std::string name;    // without namespaces and parameters, with template arguments
+  std::string symbol;  // mangled; empty on the CPU
+  double seconds = 0;  // from one traced run, not from the samples
+  std::array<unsigned, 3> grid{1, 1, 1};
+  std::array<unsigned, 3> block{1, 1, 1};
+  int registers = 0;             // a thread
+  std::size_t shared_bytes = 0;  // a block, static and dynamic
+  std::size_t local_bytes = 0;   // a thread
+  std::vector<LoopFigures> loops;
+
+  std::size_t blocks() const { return std::size_t{grid[0]} * grid[1] * grid[2]; }
+  unsigned threads_per_block() const { return block[0] * block[1] * block[2]; }
+};
+
+// Something that --check found.
+struct Finding {
+  std::string kind;     // such as "shared-race"
+  std::string message;  // complete, and maybe of several lines
+  std::size_t count = 1;
+  bool is_failure = true;  // otherwise a note
+};
+
+struct CaseResult {
+  std::size_t index = 0;  // its place in the whole sweep, over all shards
+  std::string plugin;
+  std::string variant;
+  VariantKind kind = VariantKind::teaching;
+  std::string backend;
+  std::string device;
+  bool on_host = false;   // plain C++, whatever the back end
+  bool emulated = false;  // a kernel on the CPU back end; its time says nothing about a GPU
+  Parameters problem;
+  Parameters launch;  // only those that the variant takes
+
+  Status status = Status::ok;
+  std::string message;
+  std::vector<std::string> notes;
+  std::vector<Finding> findings;
+
+  Timing seconds;
+  std::size_t bytes = 0;
+  double host_seconds = 0;  // on the host's clock, from the first launch to the end of the last
+  double host_cycles = 0;   // the same in ticks of RunInfo::cycle_counter
+  double upload_seconds = 0;
+  double download_seconds = 0;
+  double first_run_seconds = 0;  // under --memory managed: the run that migrates the pages
+  Parameters metrics;
+  std::vector<KernelRecord> kernels;
+
+  bool timed() const { return status == Status::ok && !seconds.samples.empty(); }
+  double bytes_per_second() const;
+  Parameters parameters() const;  // the problem's, then the launch's
+};
+
+// How and where a sweep ran.
+struct RunInfo {
+  std::string gpuhost_version;
+  std::string plugin;
+  std::string summary;
+  std::vector<std::string> command;
+  std::string started;  // UTC, ISO 8601
+  std::uint64_t seed = 0;
+  std::string memory;  // "device" or "managed"
+  std::string cache;   // "cold" or "warm"
+  std::string timing_method;
+  bool checked = false;  // under --check
+  DeviceInfo device;
+  std::string processor;
+  std::string cycle_counter;  // such as "time-stamp counter" or "steady clock"
+  double cycle_counter_hz = 0;
+  std::vector<std::string> learner_files;  // under --with
+  std::string no_loop_figures;             // why kernels lack them, and how to get them
+
+  std::string sweep;            // a fingerprint that all shards of one sweep share
+  std::size_t sweep_cases = 0;  // over all shards
+  int shard = 0;
+  int shards = 1;
+  bool partial = false;  // some planned cases did not run
+};
+
+}  // namespace gpuhost

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <gpuhost/buffer.hpp>
+#include <gpuhost/launch.hpp>
+
+namespace gpuhost {
+
+// A value passes within absolute + relative * |expected|, or within `ulps` steps of its own type.
+// NaN and infinity pass only where the same is expected. With all three at 0 the tolerance follows
+// the data: 1e-5 (1e-12 for double) of the expected value plus as much of the median magnitude.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+  unsigned ulps = 0;
+};
+
+// Collects the judgement of one run. Each `expect` says whether it held; the first that fails
+// becomes the case's message. A `verify` that expects nothing makes the case wrong.
+class Verdict {
+ public:
+  virtual const Launch& launch() const = 0;
+
+  template <class T, detail::Contiguous C>
+  bool expect_equal(const Buffer<T>& got, const C& expected) {
+    static_assert(std::is_same_v<detail::ElementOf<C>, T>, "the element types differ");
+    return compare(got.storage(), detail::host_array(expected), nullptr);
+  }
+
+  // `expected` may be of a wider type, such as double for a float buffer.
+  template <class T, detail::Contiguous C>
+  bool expect_close(const Buffer<T>& got, const C& expected, Tolerance tolerance = {}) {
+    require_real<T>();
+    require_real<detail::ElementOf<C>>();
+    return compare(got.storage(), detail::host_array(expected), &tolerance);
+  }
+
+  // With a buffer from Device::reference. Nothing is copied where the two have the same bits.
+  template <class T>
+  bool expect_equal(const Buffer<T>& got, const Buffer<T>& expected) {
+    return compare(got.storage(), expected.storage(), nullptr);
+  }
+
+  template <class T>
+  bool expect_close(const Buffer<T>& got, const Buffer<T>& expected, Tolerance tolerance = {}) {
+    require_real<T>();
+    return compare(got.storage(), expected.storage(), &tolerance);
+  }
+
+  // For a figure worked out from the outputs.
+  virtual bool expect_close(const std::string& name, double got, double expected,
+                            Tolerance tolerance) = 0;
+
+  // For a test of your own. The message says what is wrong if it does not hold.
+  virtual bool expect(bool holds, const std::string& message) = 0;
+  void fail(const std::string& message) { expect(false, message); }
+
+  // Puts text before the message of a failure so far, to say which step it belongs to.
+  virtual void explain(const std::string& context) = 0;
+
+  // Stored with the case's result. Of a metric that is set again, the first value stays.
+  virtual void metric(const std::string& name, double value) = 0;
+  virtual void note(const std::string& text) = 0;
+
+ protected:
+  ~Verdict() = default;
+  virtual bool compare(detail::Storage& got, const detail::HostArray& expected,
+                       const Tolerance* tolerance) = 0;
+  virtual bool compare(detail::Storage& got, detail::Storage& expected,
+                       const Tolerance* tolerance) = 0;
+
+ private:
+  template <class T>
+  static void require_real() {
+    static_assert(detail::element_type<T>().scalar == detail::ElementType::Scalar::real,
+                  "expect_close is for float and double; use expect_equal");
+  }
+};
+
+// A Verdict that can run the case again. Change the inputs first, with Buffer::write or a kernel.
+class Trial : public Verdict {
+ public:
+  // Resets the other buffers and runs `launch`, untimed. Failures from here on name `inputs`.
+  virtual void run(const std::string& inputs) = 0;
+
+ protected:
+  ~Trial() = default;
+};
+
+}  // namespace gpuhost

@@ -1,0 +1,70 @@
+// For a plugin's doctest suite. It starts the real executable and reads its JSON, so a test goes
+// through the same stages as a user's run.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <gpuhost/support/process.hpp>
+#include <gpuhost/support/results_file.hpp>
+#include <gpuhost/support/temporary_folder.hpp>
+
+#include <ostream>
+
+namespace gpuhost {
+
+inline std::ostream& operator<<(std::ostream& out, Status status) {
+  return out << to_string(status);
+}
+
+namespace testing {
+
+using Arguments = std::vector<std::string>;
+
+struct Surroundings {
+  std::string folder;  // empty: a temporary one, so that no run leaves a file behind
+  std::vector<std::pair<std::string, std::string>> environment;
+};
+
+// One run of gpuhost: `status`, `out` and `err`, and from `run_exercise` the results too.
+struct Outcome : Finished, Results {
+  // The first case of this variant. The test ends if there is none.
+  const CaseResult& of(std::string_view variant) const;
+};
+
+// "cpu", and "cuda" where a GPU is usable. GPUHOST_TEST_BACKENDS=cuda narrows that.
+const std::vector<std::string>& backends();
+bool has_gpu();
+
+Outcome run_gpuhost(const Arguments& arguments, const Surroundings& surroundings = {});
+
+// Adds --plugin, --backend and --json.
+Outcome run_exercise(const std::string& plugin, const std::string& backend,
+                     const Arguments& arguments = {}, const Surroundings& surroundings = {});
+
+// Runs on each back end at hand, with one sample, and fails the test unless all is verified.
+std::vector<Outcome> check_exercise(const std::string& plugin, const Arguments& arguments = {});
+
+// Reports the test as skipped. Return from it next.
+void skip(const std::string& reason);
+
+std::string executable();
+std::string source_folder();  // of the project under test
+
+// A path below $GPUHOST_TEST_DATA. If it is not there, the test is skipped and this is empty.
+std::string test_data(const std::string& name);
+
+// For CHECK(text == Containing("part")), which shows the text when it fails.
+struct Containing {
+  explicit Containing(std::string text) : part(std::move(text)) {}
+  std::string part;
+
+  friend bool operator==(const std::string& text, const Containing& c) {
+    return text.find(c.part) != std::string::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Containing& c) {
+    return out << "text containing \"" << c.part << '"';
+  }
+};
+
+}  // namespace testing
+}  // namespace gpuhost

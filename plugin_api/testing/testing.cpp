@@ -1,0 +1,108 @@
+#include <gpuhost/testing.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+namespace gpuhost::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Suites are in tests/bin of their build folder, which may have been moved.
+fs::path build_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path();
+}
+
+Arguments joined(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+std::string executable() {
+  if (std::string chosen = variable("GPUHOST_EXECUTABLE"); !chosen.empty()) return chosen;
+  const fs::path built = build_folder() / "bin/gpuhost";
+  return fs::exists(built) ? built.string() : "gpuhost";
+}
+
+std::string source_folder() {
+  const std::string chosen = variable("GPUHOST_SOURCE_DIR");
+  return chosen.empty() ? build_folder().parent_path().string() : chosen;
+}
+
+const CaseResult& Outcome::of(std::string_view variant) const {
+  const auto found = std::ranges::find(cases, variant, &CaseResult::variant);
+  REQUIRE_MESSAGE(found != cases.end(), "no case of " << std::string(variant) << " in\n"
+                                                      << out << err);
+  return *found;
+}
+
+bool has_gpu() {
+  static const bool usable = run_gpuhost({"devices", "--backend", "cuda"}).status == 0;
+  return usable;
+}
+
+const std::vector<std::string>& backends() {
+  static const Arguments names = [] {
+    if (const std::string only = variable("GPUHOST_TEST_BACKENDS"); !only.empty()) {
+      return Arguments{only};
+    }
+    return has_gpu() ? Arguments{"cpu", "cuda"} : Arguments{"cpu"};
+  }();
+  return names;
+}
+
+Outcome run_gpuhost(const Arguments& arguments, const Surroundings& surroundings) {
+  const TemporaryFolder scratch;
+  const std::string build = build_folder();
+  Invocation invocation{joined({executable()}, arguments),
+                        surroundings.folder.empty() ? scratch.path() : surroundings.folder,
+                        {{"GPUHOST_PLUGIN_PATH", build + "/tests/plugins:" + build + "/plugins"},
+                         {"XDG_CACHE_HOME", build + "/tests/cache"}}};
+  for (const auto& setting : surroundings.environment) invocation.environment.push_back(setting);
+  Outcome outcome;
+  static_cast<Finished&>(outcome) = run_program(invocation);
+  return outcome;
+}
+
+Outcome run_exercise(const std::string& plugin, const std::string& backend,
+                     const Arguments& arguments, const Surroundings& surroundings) {
+  const TemporaryFolder scratch;
+  const std::string json = scratch / "results.json";
+  Outcome outcome = run_gpuhost(
+      joined({"--plugin", plugin, "--backend", backend, "--json", json}, arguments), surroundings);
+  if (fs::exists(json)) static_cast<Results&>(outcome) = read_results_file(json);
+  return outcome;
+}
+
+std::vector<Outcome> check_exercise(const std::string& plugin, const Arguments& arguments) {
+  const bool is_sampled = std::ranges::count(arguments, "--samples") > 0;
+  std::vector<Outcome> outcomes;
+  for (const std::string& backend : backends()) {
+    const Outcome& outcome = outcomes.emplace_back(run_exercise(
+        plugin, backend, is_sampled ? arguments : joined(arguments, {"--samples", "1"})));
+    CHECK_MESSAGE(outcome.status == 0, plugin << " " << shell_words(arguments) << " on " << backend
+                                              << "\n"
+                                              << outcome.out << outcome.err);
+  }
+  return outcomes;
+}
+
+void skip(const std::string& reason) { std::printf("SKIPPED: %s\n", reason.c_str()); }
+
+std::string test_data(const std::string& name) {
+  const std::string folder = variable("GPUHOST_TEST_DATA");
+  if (!folder.empty() && fs::exists(folder + "/" + name)) return fs::absolute(folder + "/" + name);
+  skip("needs " + name + " below $GPUHOST_TEST_DATA");
+  return "";
+}
+
+}  // namespace gpuhost::testing
