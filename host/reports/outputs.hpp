@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/cli/options.hpp"
+#include "host/reports/destinations.hpp"
 
 #include <gpuhost/support/results_file.hpp>
 
@@ -16,11 +17,14 @@ class Outputs {
   explicit Outputs(const GivenOptions& given);
 
   // Whether `-` is among them. Nothing else may go to standard output then.
-  bool takes_standard_output() const;
+  bool takes_standard_output() const { return destinations_.takes_standard_output(); }
 
   // Writes the files, and the table and findings on standard output unless that is taken (then
   // only the failures, on standard error). One file that fails does not keep the others back.
   void write(const Results& results) const;
+
+ private:
+  Destinations destinations_;
 };
 
 }  // namespace gpuhost

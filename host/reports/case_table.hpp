@@ -1,0 +1,42 @@
+// The table of cases, and the words on a whole sweep that every format shares.
+#pragma once
+
+#include <gpuhost/support/results_file.hpp>
+
+namespace gpuhost {
+
+struct SweptParameters {
+  std::vector<std::string> varying;
+  Parameters fixed;  // equal in every case that has them
+};
+SweptParameters swept_parameters(const std::vector<CaseResult>& cases);
+
+// "33,554,432" where Value::text() gives "33554432".
+std::string readable(const Value& value);
+
+// "bits 33,554,432, pattern random", without those that are empty.
+std::string readable(const Parameters& parameters);
+
+// "cla/stepwise bits=1024 cuda-block=64"
+std::string case_name(const CaseResult& result);
+
+// Of the device's peak bandwidth; 0 where that means nothing, as for host and emulated cases.
+double fraction_of_peak(const CaseResult& result, const DeviceInfo& device);
+
+// A row for each case, in order. A column that no case fills is left out.
+Table case_table(const Results& results);
+
+// For each case, how long to draw its bar, from 0 to 1.
+struct Bars {
+  std::string heading;
+  std::vector<double> fractions;
+};
+Bars case_bars(const std::vector<CaseResult>& cases);
+
+// "11 cases: 9 ok, 1 wrong, 1 skipped"
+std::string tally(const std::vector<CaseResult>& cases);
+
+// What a reader must know before trusting any figure: emulation, a partial sweep, one shard.
+std::vector<std::string> caveats(const Results& results);
+
+}  // namespace gpuhost

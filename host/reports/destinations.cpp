@@ -1,0 +1,83 @@
+#include "host/reports/destinations.hpp"
+
+#include "host/common/console.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  if (a == "-" || b == "-") return a == b;
+  std::error_code error;
+  if (fs::is_character_file(a, error)) return false;  // /dev/null takes any number of outputs
+  const auto resolved = [&error](const std::string& path) {
+    const fs::path found = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? fs::path(path) : found;
+  };
+  return resolved(a) == resolved(b);
+}
+
+}  // namespace
+
+Destinations::Destinations(const GivenOptions& given, const Arguments& options,
+                           const Arguments& inputs) {
+  for (const std::string& option : options) {
+    if (!given.has(option)) continue;
+    const std::string path = given.text(option);
+    if (path.empty())
+      throw InputError("--" + option + " needs a file name, or - for standard output");
+    for (const auto& [other, other_path] : paths_) {
+      if (!is_same_file(path, other_path)) continue;
+      throw InputError(fmt::format("--{} and --{} both write to {}; give each its own file", other,
+                                   option, path == "-" ? "standard output" : path));
+    }
+    for (const std::string& input : inputs) {
+      if (path == "-" || !is_same_file(path, input)) continue;
+      throw InputError(
+          fmt::format("--{} {} would overwrite an input; name another file", option, path));
+    }
+    if (path != "-") require_writable(path);
+    paths_.emplace_back(option, path);
+  }
+}
+
+bool Destinations::takes_standard_output() const {
+  return std::ranges::any_of(paths_, [](const auto& entry) { return entry.second == "-"; });
+}
+
+void Destinations::write(const std::function<std::string(const std::string&)>& contents) const {
+  std::exception_ptr failure;
+  std::string complaint;
+  for (const auto& [option, path] : paths_) {
+    try {
+      if (path == "-") {
+        print(contents(option));
+      } else {
+        replace_file(path, contents(option));
+        console::detail("wrote " + path);
+      }
+    } catch (const std::exception& error) {
+      if (failure) console::warn(complaint);
+      failure = std::current_exception();
+      complaint = error.what();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+// main() finds out whether standard output took it all.
+void print(const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace gpuhost

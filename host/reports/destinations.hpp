@@ -1,0 +1,28 @@
+#pragma once
+
+#include "host/cli/options.hpp"
+
+#include <functional>
+
+namespace gpuhost {
+
+// The files that options such as --json name, where `-` is standard output.
+class Destinations {
+ public:
+  // Of these options, takes those that were given. Throws an InputError for a path that cannot be
+  // written, one that is named twice, and one that is also among `inputs`.
+  Destinations(const GivenOptions& given, const Arguments& options, const Arguments& inputs = {});
+
+  bool takes_standard_output() const;
+
+  // Writes what `contents` gives for each option. One that fails does not keep the others back; the
+  // last failure is thrown and any before it are printed.
+  void write(const std::function<std::string(const std::string& option)>& contents) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> paths_;  // by option
+};
+
+void print(const std::string& text);  // on standard output
+
+}  // namespace gpuhost
