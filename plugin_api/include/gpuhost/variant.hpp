@@ -55,6 +55,8 @@ class Variant {
   const Facts& facts() const { return facts_; }
 
  private:
+  Variant& as(VariantKind kind);
+
   Facts facts_;
 };
 

@@ -16,6 +16,7 @@ struct Invocation {
   std::size_t memory_limit = 0;  // bytes of data for each process; 0: none
   int shared_descriptor = -1;    // the child gets it as descriptor 3
   bool merge_output = false;     // standard error goes where standard output does
+  bool shares_input = false;     // it reads this process's standard input
 };
 
 struct Ending {
@@ -26,8 +27,8 @@ struct Ending {
   std::string to_string() const;
 };
 
-// A child in a process group of its own, with no standard input. The group is killed with this
-// object, and the child also when the thread that started it dies.
+// A child in a process group of its own, by default with no standard input. The group is killed
+// with this object, and the child also when the thread that started it dies.
 class Process {
  public:
   explicit Process(const Invocation& invocation);  // throws MachineError

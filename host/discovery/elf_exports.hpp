@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace gpuhost {
+
+// Why this file is no plugin; empty if it exports the plugin symbol. The file is read, not loaded,
+// so no code of a stranger's runs.
+std::string why_not_a_plugin(const std::string& library);
+
+}  // namespace gpuhost
