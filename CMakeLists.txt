@@ -18,6 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 set(gpuhost_warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND gpuhost_warnings -Wno-restrict)  # GCC bug 105651 flags "text" + std::string
+endif()
 if(GPUHOST_WERROR)
   list(APPEND gpuhost_warnings -Werror)
 endif()

@@ -1,3 +1,6 @@
+# The host is not what gets timed, and -O3 would only lengthen its build.
+add_compile_options("$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>")
+
 # gpuhost_add_module(NAME source...) builds lib/gpuhost/NAME.so, which the host loads on demand.
 function(gpuhost_add_module name)
   add_library(gpuhost_${name} MODULE ${ARGN})
