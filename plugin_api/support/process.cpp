@@ -55,7 +55,7 @@ bool prepare_child(const Invocation& invocation, pid_t parent, int out, int err)
   signal(SIGPIPE, SIG_DFL);
   dup2(out, STDOUT_FILENO);
   dup2(invocation.merge_output ? out : err, STDERR_FILENO);
-  if (!invocation.shares_input) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   if (invocation.shared_descriptor >= 0) {
     dup2(invocation.shared_descriptor, 3);
     fcntl(3, F_SETFD, 0);

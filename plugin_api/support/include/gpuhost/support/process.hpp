@@ -16,7 +16,6 @@ struct Invocation {
   std::size_t memory_limit = 0;  // bytes of data for each process; 0: none
   int shared_descriptor = -1;    // the child gets it as descriptor 3
   bool merge_output = false;     // standard error goes where standard output does
-  bool shares_input = false;     // it reads this process's standard input
 };
 
 struct Ending {
@@ -27,7 +26,7 @@ struct Ending {
   std::string to_string() const;
 };
 
-// A child in a process group of its own, by default with no standard input. The group is killed
+// A child in a process group of its own, with no standard input. The group is killed
 // with this object, and the child also when the thread that started it dies.
 class Process {
  public:
