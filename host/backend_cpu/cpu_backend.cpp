@@ -1,0 +1,30 @@
+#include "host/backend_cpu/cpu_backend.hpp"
+
+#include "host/common/machine.hpp"
+#include "plugin_api/cpu/executor/control.hpp"
+
+namespace gpuhost {
+
+CpuBackend::CpuBackend() {
+  cpu::set_machine({processor_name(), usable_cores(), total_memory(), available_memory});
+}
+
+DeviceInfo CpuBackend::info() {
+  DeviceInfo device = HostBackend::info();
+  device.backend = "cpu";
+  device.emulated = true;
+  device.multiprocessors = usable_cores();
+  device.max_threads_per_block = cpu::most_threads_per_block;
+  device.shared_bytes_per_block = cpu::shared_bytes_per_block;
+  return device;
+}
+
+Run CpuBackend::run(const Work& work) {
+  cpu::take_kernels();  // those of other stages
+  Run result = HostBackend::run(work);
+  result.kernels = cpu::take_kernels();
+  if (Fault error = cpu::take_error()) result.fault = std::move(error);
+  return result;
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "host/backend/host_backend.hpp"
+
+namespace gpuhost {
+
+// Kernels run in the executor library, which the plugin links too, and have finished when their
+// launch returns. So this adds to host memory and the host's clock only what the executor recorded.
+class CpuBackend : public HostBackend {
+ public:
+  CpuBackend();
+
+  DeviceInfo info() override;
+  Run run(const Work& work) override;
+};
+
+}  // namespace gpuhost

@@ -1,0 +1,20 @@
+#include "host/common/module.hpp"
+#include "host/backend_cpu/cpu_backend.hpp"
+
+namespace gpuhost {
+namespace {
+
+std::vector<DeviceInfo> cpu_devices(std::string& /*why_not*/) { return {CpuBackend().info()}; }
+
+std::unique_ptr<Backend> open_cpu(const BackendSettings& settings, std::string& why_not) {
+  if (settings.device != 0) {
+    why_not = "the CPU back end has only device 0";
+    return nullptr;
+  }
+  return std::make_unique<CpuBackend>();
+}
+
+}  // namespace
+}  // namespace gpuhost
+
+GPUHOST_MODULE(gpuhost::BackendModule){gpuhost::cpu_devices, gpuhost::open_cpu};

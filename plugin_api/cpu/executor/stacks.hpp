@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace gpuhost::cpu {
+
+// One worker's fiber stacks. They are mapped on first use and kept for later launches.
+class Stacks {
+ public:
+  static constexpr std::size_t bytes_each = 128 * 1024;
+
+  Stacks() = default;
+  Stacks(const Stacks&) = delete;
+  Stacks& operator=(const Stacks&) = delete;
+  ~Stacks();
+
+  // The top of stack `index`, which is at most one past the last in use. Null if there is no room.
+  void* top(std::size_t index);
+
+  bool holds(const void* address) const;
+  bool is_guard(const void* address) const;
+
+ private:
+  // How far into its stack's mapping an address lies; negative outside all of them.
+  std::ptrdiff_t offset_of(const void* address) const;
+
+  std::vector<char*> slabs_;
+  std::size_t ready_ = 0;
+};
+
+}  // namespace gpuhost::cpu
