@@ -1,0 +1,18 @@
+# GMP is an optional peer. Its static library comes first, because GPU nodes often lack the other.
+find_path(GMP_INCLUDE_DIR gmp.h)
+find_library(GMP_LIBRARY NAMES libgmp.a gmp)
+if(GMP_INCLUDE_DIR AND GMP_LIBRARY)
+  add_library(cla_gmp INTERFACE)
+  target_include_directories(cla_gmp SYSTEM INTERFACE ${GMP_INCLUDE_DIR})
+  target_link_libraries(cla_gmp INTERFACE ${GMP_LIBRARY})
+  target_compile_definitions(cla_gmp INTERFACE CLA_HAS_GMP)
+  set(gmp cla_gmp)
+endif()
+
+gpuhost_add_plugin(cla
+  SOURCES cla.cpp adders.cpp number.cpp operands.cpp hex.cpp serial.cpp steps.cpp mismatch.cpp
+          gmp_add.cpp report.cpp sweep.cpp explanations.cpp packed.cu cub_scan.cu
+  LEARNER_SOURCES stepwise.cu
+  LIBRARIES ${gmp}
+  TESTS tests/adders_test.cpp tests/files_test.cpp tests/report_test.cpp tests/teaching_test.cpp
+        mismatch.cpp number.cpp)

@@ -1,0 +1,58 @@
+#include "mismatch.hpp"
+
+#include <fmt/core.h>
+
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace cla {
+namespace {
+
+// Elements read at a time. A whole buffer could double the memory that a case needs.
+constexpr std::size_t chunk = std::size_t{1} << 20;
+
+}  // namespace
+
+std::string Mismatch::describe(std::string_view name, std::string_view item) const {
+  return fmt::format("{} differs first at {} {} (got {}, expected {}); {} {}", name, item, index,
+                     got, expected, gpuhost::count_of(count, item),
+                     count == 1 ? "differs" : "differ");
+}
+
+Mismatch compare(const gpuhost::Buffer<Limb>& got, const Number& expected) {
+  Mismatch mismatch;
+  for (std::size_t first = 0; first < got.size(); first += chunk) {
+    const std::vector<Limb> limbs = got.read(first, std::min(chunk, got.size() - first));
+    for (std::size_t i = 0; i < limbs.size(); ++i) {
+      const Limb difference = limbs[i] ^ expected.limbs()[first + i];
+      if (difference == 0) continue;
+      if (!mismatch) {
+        mismatch.index = (first + i) * limb_bits + std::countr_zero(difference);
+        mismatch.expected = expected.bit(mismatch.index);
+        mismatch.got = 1 - mismatch.expected;
+      }
+      mismatch.count += std::popcount(difference);
+    }
+  }
+  return mismatch;
+}
+
+Mismatch compare(const gpuhost::Buffer<Bit>& got, const Number& expected, const Number* either) {
+  Mismatch mismatch;
+  for (std::size_t first = 0; first < got.size(); first += chunk) {
+    const std::vector<Bit> bits = got.read(first, std::min(chunk, got.size() - first));
+    const std::vector<Bit> wanted = expected.unpack(first, bits.size());
+    if (bits == wanted) continue;
+    for (std::size_t i = 0; i < bits.size(); ++i) {
+      const bool is_free = either != nullptr && bits[i] <= 1 && either->bit(first + i) == 1;
+      if (bits[i] == wanted[i] || is_free) continue;
+      if (!mismatch) mismatch = {0, first + i, bits[i], wanted[i]};
+      ++mismatch.count;
+    }
+  }
+  return mismatch;
+}
+
+}  // namespace cla
