@@ -1,0 +1,143 @@
+#include "host/common/module.hpp"
+#include "figures.hpp"
+#include "host/common/suggest.hpp"
+#include "output.hpp"
+#include "sass_module.hpp"
+#include "source.hpp"
+#include "text.hpp"
+
+#include <fmt/core.h>
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
+
+#include <iostream>
+#include <set>
+#include <sstream>
+
+namespace gpuhost::sass {
+namespace {
+
+std::string some_of(const std::set<std::string>& names) {
+  constexpr std::size_t most = 12;
+  std::vector<std::string> shown(names.begin(), names.end());
+  if (shown.size() > most) {
+    shown.resize(most);
+    shown.push_back(fmt::format("{} more", names.size() - most));
+  }
+  return list_of(shown);
+}
+
+void keep_architecture(Listing& listing, int architecture, const std::string& file) {
+  std::set<std::string> others;
+  std::erase_if(listing.kernels, [&](const Kernel& kernel) {
+    if (kernel.architecture == architecture) return false;
+    others.insert(fmt::format("sm_{}", kernel.architecture));
+    return true;
+  });
+  if (!listing.kernels.empty()) return;
+  throw InputError(
+      fmt::format("--arch sm_{}: '{}' has code only for {}", architecture, file, some_of(others)));
+}
+
+void keep_kernels(Listing& listing, const std::vector<std::string>& parts,
+                  const std::string& file) {
+  const auto matches = [](const Kernel& kernel, const std::string& part) {
+    return contains(kernel.symbol, part) || contains(name_of(kernel), part);
+  };
+  for (const std::string& part : parts) {
+    if (std::ranges::any_of(listing.kernels, [&](auto& each) { return matches(each, part); })) {
+      continue;
+    }
+    std::set<std::string> names;
+    for (const Kernel& kernel : listing.kernels) names.insert(name_of(kernel));
+    const std::string near_miss = suggestion(part, {names.begin(), names.end()});
+    throw InputError(fmt::format("--kernel {}: no such kernel in '{}'{}", part, file,
+                                 near_miss.empty() ? "; it has " + some_of(names) : near_miss));
+  }
+  std::erase_if(listing.kernels, [&](const Kernel& kernel) {
+    return std::ranges::none_of(parts, [&](auto& part) { return matches(kernel, part); });
+  });
+}
+
+void deliver(const std::string& path, std::string_view contents) {
+  if (path == "-") {
+    std::cout << contents;
+  } else {
+    replace_file(path, contents);
+  }
+}
+
+Listing requested_listing(const SassRequest& request, std::vector<std::string>& warnings) {
+  const int architecture = parse_architecture(request.architecture);
+  if (!request.architecture.empty() && architecture == 0) {
+    throw InputError("--arch " + request.architecture +
+                     " is no architecture; write one like sm_90");
+  }
+  std::string text = listing_of(request.file);
+  const std::string to_save = request.save.empty() ? "" : text;
+  Listing listing = read_listing(std::move(text), architecture);
+  warnings = listing.warnings;
+  if (listing.kernels.empty()) {
+    throw InputError(
+        fmt::format("'{}' has no instruction; give it the output of `cuobjdump -sass` or "
+                    "`nvdisasm`, lines like "
+                    "`IADD R0, R0, R2;`, or a cubin, library or plugin",
+                    request.file));
+  }
+  if (architecture != 0) keep_architecture(listing, architecture, request.file);
+  if (!request.kernels.empty()) keep_kernels(listing, request.kernels, request.file);
+  if (!request.save.empty()) deliver(request.save, to_save);
+  return listing;
+}
+
+void answer(const SassRequest& request, std::vector<std::string>& warnings) {
+  const Listing listing = requested_listing(request, warnings);
+  std::vector<Analysis> analyses;
+  for (const Kernel& kernel : listing.kernels) {
+    const Analysis& analysis = analyses.emplace_back(analyse(kernel, request.model));
+    for (const std::string& warning : analysis.warnings) {
+      warnings.push_back(kernel.symbol.empty() ? warning : analysis.name + ": " + warning);
+    }
+  }
+  if (!request.json.empty()) {
+    std::ostringstream json;
+    write_json(json, analyses, request.model, warnings);
+    deliver(request.json, json.view());
+  }
+  if (request.json != "-" && request.save != "-") {
+    write_text(std::cout, analyses, request.model, request.brief);
+  }
+}
+
+SassOutcome analyse_file(const SassRequest& request) {
+  SassOutcome outcome;
+  try {
+    answer(request, outcome.warnings);
+  } catch (const InputError& error) {
+    outcome.error = error.what();
+  } catch (const MachineError& error) {
+    outcome.error = error.what();
+    outcome.is_machines_fault = true;
+  }
+  return outcome;
+}
+
+std::string add_loop_figures(const std::string& library, const DeviceInfo& device,
+                             const std::vector<KernelRecord*>& kernels) {
+  if (library.empty()) {
+    return "the plugin has no CUDA build to take machine code from; install the CUDA Toolkit's "
+           "nvcc "
+           "and cuobjdump, which need no GPU, and build again";
+  }
+  try {
+    return set_loop_figures(read_listing(listing_of(library)), device, kernels);
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+}  // namespace gpuhost::sass
+
+GPUHOST_MODULE(gpuhost::SassModule){gpuhost::sass::add_loop_figures, gpuhost::sass::analyse_file};

@@ -1,0 +1,60 @@
+// Scanning of ASCII text, free of the locale.
+#pragma once
+
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace gpuhost::sass {
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_letter(char c) { return is_lower(c) || is_upper(c); }
+constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c; }
+
+// A character of an opcode with its modifiers, of a register with its suffixes, or of a label.
+constexpr bool is_word(char c) {
+  return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Whether `text`, in either case, spells `upper`.
+constexpr bool spells(std::string_view text, std::string_view upper) {
+  return std::ranges::equal(text, upper, {}, to_upper);
+}
+
+constexpr std::string_view leading_word(std::string_view text) {
+  std::size_t length = 0;
+  while (length < text.size() && is_word(text[length])) ++length;
+  return text.substr(0, length);
+}
+
+// Removes and returns what stands before the first `separator`, and drops the separator.
+constexpr std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
+
+// The whole of `text` as a number. A leading 0x means hex, whatever `base` is.
+inline std::optional<std::uint64_t> to_number(std::string_view text, int base = 10) {
+  if (spells(text.substr(0, 2), "0X")) {
+    text.remove_prefix(2);
+    base = 16;
+  }
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace gpuhost::sass
