@@ -1,0 +1,98 @@
+#include <gpuhost/exercise.hpp>
+
+#include "report.hpp"
+#include "sweep.hpp"
+#include "teaching.hpp"
+#include "workload.hpp"
+
+namespace vertex {
+namespace {
+
+gpuhost::MemoryNeed memory_need(const gpuhost::Parameters& parameters) {
+  const double array = static_cast<double>(vertex_count(parameters)) * sizeof(Vertex);
+  return {.setup = 2 * array, .buffers = 3 * array};
+}
+
+gpuhost::Parameters case_of(int blocks, int threads, int vertices) {
+  return {
+      {"blocks", blocks}, {"cuda-block", threads}, {"mib", vertices * 0x1p-20 * sizeof(Vertex)}};
+}
+
+class VertexTransform final : public gpuhost::Exercise {
+ public:
+  static void describe(gpuhost::Description& d) {
+    d.summary("hide memory latency with many threads, or with a few unrolled ones");
+
+    // The two limits keep every index in the kernels within an int.
+    d.size("blocks", 3, "blocks in the grid; on a GPU: 1, then one and two a multiprocessor")
+        .at_most(65536)
+        .for_launch()
+        .positional();
+    d.number("mib", 1024, "the array's size in MiB; on a GPU it is less for few blocks")
+        .at_least(0.00001)
+        .at_most(12288)
+        .on_cpu(1.0)
+        .positional();
+    d.cuda_block(256).multiple_of(warp_threads);
+
+    for (const Teaching& teaching : teaching_variants) {
+      d.variant(teaching.variant, teaching.help).with_loop_figures().needs_memory(memory_need);
+    }
+    d.variant("tuned", "16 bytes a thread and no loop").tuned().needs_memory(memory_need);
+    d.variant("cub", "cub::DeviceTransform").peer().skip(why_no_cub()).needs_memory(memory_need);
+    d.variant("copy", "a device-to-device copy of the array").limit().needs_memory(memory_need);
+
+    // In the first, the end falls inside a warp, and every depth has a remainder.
+    d.check_case(case_of(3, 64, 3 * 64 * 22 + 101));
+    d.check_case(case_of(2, 96, 13));
+    d.grading_case(case_of(3, 96, 3 * 96 * 166 + 101));
+    d.grading_case(case_of(1, 1024, 1024 * 16));
+    d.grading_case(case_of(5, 32, 13));
+  }
+
+  void plan(gpuhost::Plan& plan) override { plan_sweep(plan); }
+  void adjust(gpuhost::Case& planned) override { adjust_case(planned); }
+
+  void setup(const gpuhost::Problem& problem) override { workload_ = make_workload(problem); }
+
+  void allocate(gpuhost::Device& device) override {
+    in_ = device.input("in", workload_.vertices);
+    out_ = device.output<Vertex>("out", in_.size());
+    const bool copies = device.variant() == "copy";
+    expected_ = device.reference("expected", copies ? workload_.vertices : workload_.expected);
+  }
+
+  void launch(const gpuhost::Launch& launch) override {
+    const Job job{workload_.matrix, in_.data(), out_.data(), static_cast<int>(in_.size())};
+    if (const Teaching* teaching = find_teaching(launch.variant)) {
+      launch_teaching(teaching->depth, job, launch.size("blocks"), launch.cuda_block);
+    } else if (launch.variant == "tuned") {
+      launch_tuned(job);
+    } else if (launch.variant == "cub") {
+      launch_cub(job);
+    } else {
+      launch_copy(job);
+    }
+  }
+
+  void verify(gpuhost::Verdict& verdict) override {
+    verdict.metric("vertices", static_cast<double>(in_.size()));
+    const Teaching* teaching = find_teaching(verdict.launch().variant);
+    if (!verdict.expect_equal(out_, expected_) && teaching != nullptr) {
+      verdict.explain(std::string(teaching->kernel) + " in vertex_kernels.cu");
+    }
+  }
+
+  void report(gpuhost::Report& report) override { write_report(report); }
+
+ private:
+  Workload workload_;
+  gpuhost::Buffer<Vertex> in_;
+  gpuhost::Buffer<Vertex> out_;
+  gpuhost::Buffer<Vertex> expected_;
+};
+
+}  // namespace
+}  // namespace vertex
+
+GPUHOST_PLUGIN("vertex", vertex::VertexTransform)

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+
+#include "report.hpp"
+
+namespace vertex {
+namespace {
+
+using gpuhost::LoopFigures;
+using gpuhost::LoopPrediction;
+
+// Null where the machine code was not analysed.
+const LoopFigures* main_loop(const gpuhost::Report& report, const Teaching& teaching) {
+  for (const gpuhost::CaseResult& result : report.results()) {
+    if (result.variant != teaching.variant || result.kernels.empty()) continue;
+    for (const LoopFigures& loop : result.kernels.front().loops) {
+      if (loop.main) return &loop;
+    }
+  }
+  return nullptr;
+}
+
+std::string figure(int value) { return value > 0 ? gpuhost::format_count(value) : "-"; }
+
+gpuhost::Table loops_table(const gpuhost::Report& report) {
+  gpuhost::Table table{
+      .caption = "One iteration of each main loop, and its latency in cycles under each model.",
+      .header = {"Kernel", "Instructions", "Loads", "Bytes a thread", "Latency, fermi",
+                 "Warps for the cores, fermi"}};
+  const bool has_device = !report.device().emulated;
+  if (has_device) table.header.back() = "Latency, device";
+  for (const Teaching& teaching : teaching_variants) {
+    const LoopFigures* loop = main_loop(report, teaching);
+    if (loop == nullptr) continue;
+    table.rows.push_back({teaching.variant, figure(loop->instructions), figure(loop->loads),
+                          figure(loop->bytes), figure(loop->fermi.latency),
+                          figure(has_device ? loop->device.latency : loop->fermi.warps_for_cores)});
+  }
+  return table;
+}
+
+// Little's law turned round: the cycles that an iteration must have taken to give this rate.
+double cycles_an_iteration(const Reading& reading, const LoopFigures& loop, const Goal& goal,
+                           const gpuhost::DeviceInfo& device) {
+  const int sharing = goal.kind == Goal::Kind::bandwidth ? device.multiprocessors : 1;
+  const double bytes_a_cycle = reading.rate / sharing / device.clock_hz;
+  return reading.warps * warp_threads * loop.bytes / bytes_a_cycle;
+}
+
+gpuhost::Table knees_table(const gpuhost::Report& report, const Goal& goal) {
+  const bool for_bandwidth = goal.kind == Goal::Kind::bandwidth;
+  gpuhost::Table table{
+      .caption = for_bandwidth ? "Warps a multiprocessor to fill the memory's bandwidth."
+                               : "Warps to fill the cores, beside the knee of one multiprocessor.",
+      .header = {"Kernel", "Measured knee", "fermi", "Knee / fermi", "device", "Knee / device",
+                 "Cycles at the knee"}};
+  for (const Curve& curve : goal.curves) {
+    const LoopFigures* loop = main_loop(report, *curve.teaching);
+    if (loop == nullptr) continue;
+    const int knee = curve.knee().warps;
+    const std::string bound = curve.still_rising() ? "+" : "";
+    std::vector<std::string> row{curve.teaching->variant, figure(knee) + bound};
+    for (const LoopPrediction& model : {loop->fermi, loop->device}) {
+      const int warps = for_bandwidth ? model.warps_for_bandwidth : model.warps_for_cores;
+      row.push_back(figure(warps));
+      row.push_back(warps > 0 ? gpuhost::format_ratio(1.0 * knee / warps) + bound : "-");
+    }
+    row.push_back(
+        figure(static_cast<int>(cycles_an_iteration(curve.knee(), *loop, goal, report.device()))));
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+// A kernel can be right and still not be the one that the assignment asks about.
+void point_out_other_depths(const gpuhost::Report& report, gpuhost::Section& section) {
+  for (const Teaching& teaching : teaching_variants) {
+    const LoopFigures* loop = main_loop(report, teaching);
+    if (loop == nullptr || loop->loads == teaching.depth) continue;
+    section.paragraph(fmt::format(
+        "The main loop of {} has {} and should have {}, so its curve does not show what its name "
+        "says. Look for a missing #pragma unroll, or for x and y loaded apart.",
+        teaching.variant, gpuhost::count_of(loop->loads, "load"), teaching.depth));
+  }
+}
+
+}  // namespace
+
+void add_predictions(gpuhost::Report& report, const Goal& bandwidth, const Goal& multiprocessor) {
+  gpuhost::Section& section = report.section("Predictions from the machine code");
+  const gpuhost::Table loops = loops_table(report);
+  if (loops.rows.empty()) {
+    const std::string& why = report.run().no_loop_figures;
+    section.paragraph("There are no predictions: " +
+                      (why.empty() ? "the results do not say which kernels ran" : why) + ".");
+    return;
+  }
+  section.paragraph(
+      "The fermi model gives memory 400 cycles and all else 24. Latency over instructions is the "
+      "number of warps that fill the cores. `gpuhost sass vertex` shows the working.");
+  section.add(loops);
+  point_out_other_depths(report, section);
+  if (report.device().emulated) return;
+
+  for (const Goal* goal : {&bandwidth, &multiprocessor}) {
+    if (!goal->curves.empty()) section.add(knees_table(report, *goal));
+  }
+  section.paragraph(fmt::format(
+      "The device model has this GPU's load latency, {:.0f} cycles with the memory idle. The last "
+      "column is what an iteration really took at the knee. Where it exceeds the model's latency, "
+      "requests were queueing, and more warps are needed than predicted. A knee far below the "
+      "warps "
+      "that fill the cores means that the multiprocessor's path to memory filled first.",
+      report.device().load_latency_cycles));
+}
+
+}  // namespace vertex

@@ -1,0 +1,206 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+
+namespace vertex {
+namespace {
+
+using gpuhost::CaseResult;
+using gpuhost::format_count;
+using gpuhost::format_rate;
+using gpuhost::Report;
+
+bool is_bandwidth(const Goal& goal) { return goal.kind == Goal::Kind::bandwidth; }
+
+std::string threads_of(const Reading& reading) {
+  return format_count(reading.warps * warp_threads);
+}
+
+std::string count_or_unknown(int count) { return count > 0 ? format_count(count) : "unknown"; }
+
+std::string grids_of(const Goal& goal) {
+  std::vector<std::string> counts;
+  for (const std::int64_t blocks : goal.block_counts) counts.push_back(format_count(blocks));
+  return fmt::format("{} block{} on {}", gpuhost::list_of(counts),
+                     goal.block_counts.back() == 1 ? "" : "s",
+                     gpuhost::format_bytes(goal.mib * 0x1p20));
+}
+
+gpuhost::Chart chart_of(const Goal& goal, const gpuhost::DeviceInfo& device) {
+  gpuhost::Chart chart{
+      .title = (device.emulated ? "Emulated rate, " : "Rate by warps, ") + grids_of(goal),
+      .x = {"Warps on a multiprocessor"},
+      .y = {is_bandwidth(goal) ? "Rate" : "Rate of one multiprocessor", "B/s"}};
+  for (const Curve& curve : goal.curves) {
+    gpuhost::Series& series = chart.series.emplace_back(gpuhost::Series{curve.teaching->variant});
+    for (const auto& [warps, rate, result] : curve.readings) {
+      const gpuhost::Timing& time = result->seconds;
+      series.points.push_back({static_cast<double>(warps), rate, rate * time.median / time.high,
+                               rate * time.median / time.low});
+    }
+  }
+  if (device.emulated) return chart;
+  chart.levels.push_back({"95% of the best", near_enough * goal.best_rate()});
+  if (is_bandwidth(goal) && device.peak_bytes_per_second > 0) {
+    chart.levels.push_back({"peak", device.peak_bytes_per_second});
+  }
+  return chart;
+}
+
+gpuhost::Table table_of(const Goal& goal) {
+  gpuhost::Table table{
+      .caption =
+          "Threads and registers on one multiprocessor. A knee is the fewest threads within "
+          "5% of the kernel's own best; with a +, the rate was still rising there.",
+      .header = {"Kernel", "Best rate", "Threads for the goal", "Own knee", "Registers a thread",
+                 "Registers for the goal"}};
+  for (const Curve& curve : goal.curves) {
+    const Reading* enough = curve.reaching(goal.best_rate());
+    table.rows.push_back({curve.teaching->variant, format_rate(curve.best().rate),
+                          enough != nullptr ? threads_of(*enough) : "never",
+                          threads_of(curve.knee()) + (curve.still_rising() ? "+" : ""),
+                          count_or_unknown(curve.best().registers_a_thread()),
+                          enough != nullptr ? count_or_unknown(enough->registers()) : "-"});
+  }
+  return table;
+}
+
+// Launching takes a few microseconds, and L2 may hold stores until the clock has stopped.
+std::string warning_on_size(const Goal& goal, const gpuhost::DeviceInfo& device) {
+  const bool is_brief = goal.fastest().best().result->seconds.median < 50e-6;
+  const bool is_cached = is_bandwidth(goal) && goal.mib * 0x1p20 < 2.0 * device.l2_bytes;
+  if (!is_brief && !is_cached) return "";
+  return fmt::format(" The array is small, so {} these rates: repeat with a larger --mib.",
+                     is_cached ? "the L2 cache bends" : "the cost of a launch lowers");
+}
+
+void add_goal(Report& report, const Goal& goal) {
+  const gpuhost::DeviceInfo& device = report.device();
+  gpuhost::Section& section = report.section(
+      is_bandwidth(goal) ? "Saturating off-chip bandwidth" : "The best rate of one multiprocessor");
+  if (goal.curves.empty()) {
+    section.paragraph(fmt::format("No verified case bears on this goal. Run with --blocks {}.",
+                                  is_bandwidth(goal) ? fmt::format("{},{}", device.multiprocessors,
+                                                                   2 * device.multiprocessors)
+                                                     : "1"));
+    return;
+  }
+  const std::string scale =
+      is_bandwidth(goal) && device.peak_bytes_per_second > 0
+          ? fmt::format(" ({} of the peak)",
+                        gpuhost::format_percent(goal.best_rate() / device.peak_bytes_per_second))
+      : is_bandwidth(goal) ? ""
+                           : " a multiprocessor";
+  section.paragraph(fmt::format(
+      "{}, {}; {}. The best teaching kernel is {}, at {}{}. The goal is to come within 5% of it.{}",
+      device.name, gpuhost::count_of(device.multiprocessors, "multiprocessor"), grids_of(goal),
+      goal.fastest().teaching->variant, format_rate(goal.best_rate()), scale,
+      warning_on_size(goal, device)));
+  section.add(table_of(goal)).add(chart_of(goal, device));
+}
+
+std::string cost_of(const Reading& reading) {
+  if (reading.registers() == 0) return threads_of(reading) + " threads";
+  return fmt::format("{} threads and {} registers", threads_of(reading),
+                     format_count(reading.registers()));
+}
+
+// Registers decide, and threads break a tie or stand in where the registers are unknown.
+std::pair<int, int> hardware_of(const Reading* reading) {
+  return {reading->registers(), reading->warps};
+}
+
+std::string compare_approaches(const Goal& goal) {
+  const Curve& plain = goal.curves.front();
+  if (plain.teaching->depth != 1 || goal.curves.size() == 1) {
+    return "a comparison needs many-threads and one of the few-threads kernels.";
+  }
+  std::vector<const Reading*> unrolled;
+  for (const Curve& curve : goal.curves) {
+    const Reading* enough = curve.reaching(goal.best_rate());
+    if (&curve != &plain && enough != nullptr) unrolled.push_back(enough);
+  }
+  const Reading* many = plain.reaching(goal.best_rate());
+  if (unrolled.empty()) {
+    return fmt::format("only many threads get there, with {}.", cost_of(*many));
+  }
+  const Reading* few = std::ranges::min(unrolled, {}, hardware_of);
+  if (many == nullptr) {
+    return fmt::format(
+        "a few unrolled threads need less. {} gets there with {}; many-threads reaches only {} of "
+        "the best rate, with {}.",
+        few->result->variant, cost_of(*few),
+        gpuhost::format_percent(plain.best().rate / goal.best_rate()), cost_of(plain.best()));
+  }
+  return fmt::format("{}. {} gets there with {}, and many-threads with {}.",
+                     hardware_of(few) < hardware_of(many)   ? "a few unrolled threads need less"
+                     : hardware_of(many) < hardware_of(few) ? "many threads need less"
+                                                            : "the two need the same",
+                     few->result->variant, cost_of(*few), cost_of(*many));
+}
+
+void add_answer(Report& report, const Goal& bandwidth, const Goal& multiprocessor) {
+  gpuhost::Section& section = report.section("Which needs less hardware");
+  if (!bandwidth.curves.empty()) {
+    section.paragraph("To saturate bandwidth, " + compare_approaches(bandwidth));
+  }
+  if (!multiprocessor.curves.empty()) {
+    section.paragraph("For the best rate of one multiprocessor, " +
+                      compare_approaches(multiprocessor));
+  }
+  section.paragraph(
+      "Registers are counted as the hardware hands them out, 256 at a time to a warp. These runs "
+      "cannot show how the answer carries over. There is one tiny loop body, so a further load in "
+      "flight costs only a few registers, and each vertex is used once, so there is no reuse for "
+      "caches or shared memory to serve. A large body, or loads that depend on each other, may "
+      "favour more threads.");
+}
+
+void add_emulated(Report& report, const Goal& goal) {
+  gpuhost::Section& section = report.section("Rate by warps");
+  section.paragraph(
+      "The emulator runs a block's threads one after another and hides no latency, so these rates "
+      "have no knee. Run the sweep on a GPU to learn which approach needs less hardware.");
+  if (!goal.curves.empty()) section.add(chart_of(goal, report.device()));
+}
+
+void add_peers(Report& report) {
+  gpuhost::Table table{.header = {"Array", "Variant", "Time", "Rate", "Speed of tuned"}};
+  for (const Report::Cases& cases : report.timed_by_problem()) {
+    const CaseResult* tuned = gpuhost::fastest(gpuhost::of_variant(cases, "tuned"));
+    if (tuned == nullptr) continue;
+    for (const CaseResult* result : cases) {
+      if (find_teaching(result->variant) != nullptr) continue;
+      const double ratio = result->seconds.median / tuned->seconds.median;
+      table.rows.push_back({gpuhost::format_bytes(result->problem.number("mib") * 0x1p20),
+                            result->variant, gpuhost::format_seconds(result->seconds.median),
+                            format_rate(result->bytes_per_second()),
+                            result == tuned ? "-" : gpuhost::format_ratio(ratio)});
+    }
+  }
+  if (!table.rows.empty()) report.section("The tuned kernel and its peers").add(table);
+}
+
+}  // namespace
+
+void write_report(Report& report) {
+  report.title("Hiding memory latency: many threads, or a few unrolled ones");
+  const Goal bandwidth = measure(Goal::Kind::bandwidth, report);
+  const Goal multiprocessor = measure(Goal::Kind::one_multiprocessor, report);
+  const bool has_curves = !bandwidth.curves.empty() || !multiprocessor.curves.empty();
+  if (has_curves && report.device().emulated) {
+    add_emulated(report, bandwidth.curves.empty() ? multiprocessor : bandwidth);
+  } else if (has_curves) {
+    add_goal(report, bandwidth);
+    add_goal(report, multiprocessor);
+    add_answer(report, bandwidth, multiprocessor);
+  }
+  if (has_curves) add_predictions(report, bandwidth, multiprocessor);
+  if (!report.device().emulated) add_peers(report);
+}
+
+}  // namespace vertex
