@@ -122,6 +122,9 @@ Results parse_results(std::string_view text, const std::string& origin) {
   Results results;
   try {
     from_json(json, results);
+    if (results.run.shard < 0 || results.run.shard >= results.run.shards) {
+      throw InputError("run.shard should be at least 0 and below run.shards");
+    }
     for (std::size_t i = 0; i < results.cases.size(); ++i) {
       fill_in_case(json["results"][i], i, results.cases[i]);
     }

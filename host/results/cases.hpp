@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gpuhost/results.hpp>
+
+namespace gpuhost {
+
+// Wrong, faulted or timed out.
+bool has_failed(const CaseResult& result);
+
+// Equal for the same plugin, variant and parameters, in whatever order those are listed.
+std::string case_key(const CaseResult& result);
+
+// "cla/stepwise bits=1024 cuda-block=64"
+std::string case_name(const CaseResult& result);
+
+// The devices that ran kernels, each once.
+std::vector<std::string> devices_of(const std::vector<CaseResult>& cases);
+
+}  // namespace gpuhost
