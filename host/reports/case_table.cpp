@@ -1,6 +1,7 @@
 #include "host/reports/case_table.hpp"
 
 #include "host/reports/tables.hpp"
+#include "host/results/cases.hpp"
 
 #include <gpuhost/text.hpp>
 
@@ -68,15 +69,20 @@ std::string readable(const Parameters& parameters) {
   return join(parts, ", ");
 }
 
-std::string case_name(const CaseResult& result) {
-  const std::string parameters = result.parameters().to_string();
-  return result.plugin + "/" + result.variant + (parameters.empty() ? "" : " " + parameters);
-}
-
 double fraction_of_peak(const CaseResult& result, const DeviceInfo& device) {
   const bool has_peak = device.peak_bytes_per_second > 0 && result.device == device.name;
   if (!has_peak || !result.timed() || result.on_host || result.emulated) return 0;
   return result.bytes_per_second() / device.peak_bytes_per_second;
+}
+
+std::vector<std::string> case_cells(const CaseResult& result,
+                                    const std::vector<std::string>& varying) {
+  std::vector<std::string> cells{result.variant};
+  const Parameters parameters = result.parameters();
+  for (const std::string& name : varying) {
+    cells.push_back(parameters.has(name) ? readable(parameters.value(name)) : "-");
+  }
+  return cells;
 }
 
 Table case_table(const Results& results) {
@@ -89,11 +95,7 @@ Table case_table(const Results& results) {
   table.header.insert(table.header.end(),
                       {"status", "median", "where", "interval", "GB/s", "of peak"});
   for (const CaseResult& result : results.cases) {
-    std::vector<std::string>& row = table.rows.emplace_back(1, result.variant);
-    const Parameters parameters = result.parameters();
-    for (const std::string& name : varying) {
-      row.push_back(parameters.has(name) ? readable(parameters.value(name)) : "-");
-    }
+    std::vector<std::string>& row = table.rows.emplace_back(case_cells(result, varying));
     row.emplace_back(to_string(result.status));
     for (std::string& cell : time_cells(result, results.run.device, says_where)) {
       row.push_back(std::move(cell));
@@ -139,21 +141,27 @@ std::string tally(const std::vector<CaseResult>& cases) {
   return count_of(cases.size(), "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
 }
 
-std::vector<std::string> caveats(const Results& results) {
+std::string completeness(const Results& results) {
   const RunInfo& run = results.run;
-  std::vector<std::string> lines;
-  if (std::ranges::any_of(results.cases, [](const auto& c) { return c.emulated && c.timed(); })) {
-    lines.emplace_back(
-        "Emulated times: the kernels ran on a CPU, so their times support no claim about a GPU.");
-  }
   const std::string planned =
       run.sweep_cases > 0 ? "the sweep's " + format_count(run.sweep_cases) : "the planned";
   const std::string share = format_count(results.cases.size()) + " of " + planned + " cases";
   if (run.shards > 1) {
-    lines.push_back(fmt::format("Shard {}/{}{}: {}. `gpuhost report` merges the shards.", run.shard,
-                                run.shards, run.partial ? ", partial" : "", share));
-  } else if (run.partial) {
-    lines.push_back("Partial results: only " + share + " are here.");
+    return fmt::format("Shard {}/{}{}: {}. `gpuhost report` merges the shards.", run.shard,
+                       run.shards, run.partial ? ", partial" : "", share);
+  }
+  return run.partial ? "These results are partial: they hold " + share + "." : "";
+}
+
+std::vector<std::string> caveats(const Results& results) {
+  std::vector<std::string> lines;
+  if (std::ranges::any_of(results.cases, [](const auto& c) { return c.emulated && c.timed(); })) {
+    lines.emplace_back(
+        "Times are emulated: the kernels ran on a CPU, so they support no claim about a GPU.");
+  }
+  if (std::string part = completeness(results); !part.empty()) lines.push_back(std::move(part));
+  if (const std::vector<std::string> devices = devices_of(results.cases); devices.size() > 1) {
+    lines.push_back("The cases ran on different devices: " + list_of(devices) + ".");
   }
   return lines;
 }

@@ -17,11 +17,12 @@ std::string readable(const Value& value);
 // "bits 33,554,432, pattern random", without those that are empty.
 std::string readable(const Parameters& parameters);
 
-// "cla/stepwise bits=1024 cuda-block=64"
-std::string case_name(const CaseResult& result);
-
 // Of the device's peak bandwidth; 0 where that means nothing, as for host and emulated cases.
 double fraction_of_peak(const CaseResult& result, const DeviceInfo& device);
+
+// The cells that tell a case from the others: its variant and each of the `varying` parameters.
+std::vector<std::string> case_cells(const CaseResult& result,
+                                    const std::vector<std::string>& varying);
 
 // A row for each case, in order. A column that no case fills is left out.
 Table case_table(const Results& results);
@@ -36,7 +37,10 @@ Bars case_bars(const std::vector<CaseResult>& cases);
 // "11 cases: 9 ok, 1 wrong, 1 skipped"
 std::string tally(const std::vector<CaseResult>& cases);
 
-// What a reader must know before trusting any figure: emulation, a partial sweep, one shard.
+// That the results are partial, or one shard; empty for a whole sweep.
+std::string completeness(const Results& results);
+
+// What a reader must know before trusting any figure: that, emulation, and mixed devices.
 std::vector<std::string> caveats(const Results& results);
 
 }  // namespace gpuhost

@@ -31,38 +31,42 @@ bool is_same_file(const std::string& a, const std::string& b) {
 Destinations::Destinations(const GivenOptions& given, const Arguments& options,
                            const Arguments& inputs) {
   for (const std::string& option : options) {
-    if (!given.has(option)) continue;
-    const std::string path = given.text(option);
-    if (path.empty())
-      throw InputError("--" + option + " needs a file name, or - for standard output");
-    for (const auto& [other, other_path] : paths_) {
-      if (!is_same_file(path, other_path)) continue;
-      throw InputError(fmt::format("--{} and --{} both write to {}; give each its own file", other,
-                                   option, path == "-" ? "standard output" : path));
-    }
-    for (const std::string& input : inputs) {
-      if (path == "-" || !is_same_file(path, input)) continue;
-      throw InputError(
-          fmt::format("--{} {} would overwrite an input; name another file", option, path));
-    }
-    if (path != "-") require_writable(path);
-    paths_.emplace_back(option, path);
+    for (const std::string& path : given.all(option)) add(option, path, inputs);
   }
+}
+
+void Destinations::add(const std::string& option, const std::string& path,
+                       const Arguments& inputs) {
+  if (path.empty())
+    throw InputError("--" + option + " needs a file name, or - for standard output");
+  for (const auto& [other, other_path] : paths_) {
+    if (!is_same_file(path, other_path)) continue;
+    if (other == option) return;
+    throw InputError(fmt::format("--{} and --{} both write to {}; give each its own file", other,
+                                 option, path == "-" ? "standard output" : path));
+  }
+  for (const std::string& input : inputs) {
+    if (path == "-" || !is_same_file(path, input)) continue;
+    throw InputError(
+        fmt::format("--{} {} would overwrite an input; name another file", option, path));
+  }
+  if (path != "-") require_writable(path);
+  paths_.emplace_back(option, path);
 }
 
 bool Destinations::takes_standard_output() const {
   return std::ranges::any_of(paths_, [](const auto& entry) { return entry.second == "-"; });
 }
 
-void Destinations::write(const std::function<std::string(const std::string&)>& contents) const {
+void Destinations::write(const Contents& contents) const {
   std::exception_ptr failure;
   std::string complaint;
   for (const auto& [option, path] : paths_) {
     try {
       if (path == "-") {
-        print(contents(option));
+        print(contents(option, path));
       } else {
-        replace_file(path, contents(option));
+        replace_file(path, contents(option, path));
         console::detail("wrote " + path);
       }
     } catch (const std::exception& error) {

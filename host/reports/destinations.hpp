@@ -17,9 +17,12 @@ class Destinations {
 
   // Writes what `contents` gives for each option. One that fails does not keep the others back; the
   // last failure is thrown and any before it are printed.
-  void write(const std::function<std::string(const std::string& option)>& contents) const;
+  using Contents = std::function<std::string(const std::string& option, const std::string& path)>;
+  void write(const Contents& contents) const;
 
  private:
+  void add(const std::string& option, const std::string& path, const Arguments& inputs);
+
   std::vector<std::pair<std::string, std::string>> paths_;  // by option
 };
 

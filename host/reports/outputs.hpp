@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/cli/options.hpp"
+#include "host/reports/article.hpp"
 #include "host/reports/destinations.hpp"
 
 #include <gpuhost/support/results_file.hpp>
@@ -14,7 +15,8 @@ void add_output_options(OptionSet& options);
 class Outputs {
  public:
   // Finds all that could go wrong before any work is done, such as a path that cannot be written.
-  explicit Outputs(const GivenOptions& given);
+  // No output may replace one of `inputs`.
+  explicit Outputs(const GivenOptions& given, const Arguments& inputs = {});
 
   // Whether `-` is among them. Nothing else may go to standard output then.
   bool takes_standard_output() const { return destinations_.takes_standard_output(); }
@@ -24,7 +26,12 @@ class Outputs {
   void write(const Results& results) const;
 
  private:
+  std::string report_text(const Results& results, const std::string& path,
+                          std::vector<std::string>& warnings) const;
+
   Destinations destinations_;
+  Authorship authorship_;
+  std::string paper_;
 };
 
 }  // namespace gpuhost

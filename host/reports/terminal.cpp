@@ -4,6 +4,7 @@
 #include "host/reports/plain_text.hpp"
 #include "host/reports/remarks.hpp"
 #include "host/reports/tables.hpp"
+#include "host/results/cases.hpp"
 
 #include <gpuhost/text.hpp>
 
@@ -28,10 +29,6 @@ std::string first_set_variable(std::initializer_list<const char*> names) {
     if (const char* value = std::getenv(name); value != nullptr && *value != 0) return value;
   }
   return "";
-}
-
-bool has_failed(const CaseResult& result) {
-  return result.status != Status::ok && result.status != Status::skipped;
 }
 
 // For each case, whether a blank line goes before it: between problems, and around the long runs of

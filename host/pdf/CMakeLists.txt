@@ -1,0 +1,12 @@
+option(GPUHOST_PDF "Build the PDF renderer, where Cairo and Pango are installed" ON)
+find_package(PkgConfig QUIET)
+if(GPUHOST_PDF AND PkgConfig_FOUND)
+  pkg_check_modules(pangocairo QUIET IMPORTED_TARGET pangocairo>=1.44 cairo-pdf>=1.16)
+endif()
+if(NOT TARGET PkgConfig::pangocairo)
+  message(STATUS "Building without Cairo and Pango: reports are HTML or Markdown, not PDF")
+  return()
+endif()
+
+gpuhost_add_module(pdf galley.cpp pdf_module.cpp strip.cpp table_layout.cpp typesetter.cpp)
+target_link_libraries(gpuhost_pdf PRIVATE gpuhost_steps PkgConfig::pangocairo)

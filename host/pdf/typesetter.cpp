@@ -1,0 +1,93 @@
+#include "host/pdf/typesetter.hpp"
+
+#include "host/reports/plain_text.hpp"
+
+#include <pango/pangocairo.h>
+
+namespace gpuhost::pdf {
+namespace {
+
+// Compact faces first; DejaVu, which is often the only one, is much wider.
+constexpr const char* families = "Liberation Sans,Noto Sans,DejaVu Sans Condensed,sans-serif";
+constexpr double measuring_size = 10;
+
+}  // namespace
+
+void TextLine::draw(cairo_t* cairo) const {
+  cairo_move_to(cairo, at.x, at.y);
+  pango_cairo_show_layout_line(cairo, line);
+}
+
+// Without hinting, widths scale with the size and are the same on every machine with the font.
+Typesetter::Typesetter()
+    : context_(pango_font_map_create_context(pango_cairo_font_map_get_default()), g_object_unref) {
+  cairo_font_options_t* options = cairo_font_options_create();
+  cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+  cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+  pango_cairo_context_set_font_options(context_.get(), options);
+  cairo_font_options_destroy(options);
+  pango_context_set_round_glyph_positions(context_.get(), FALSE);
+  pango_context_set_language(context_.get(), pango_language_from_string("en"));
+}
+
+bool Typesetter::has_fonts() const {
+  PangoFontDescription* description = pango_font_description_from_string("sans-serif 10");
+  PangoFont* font = pango_context_load_font(context_.get(), description);
+  pango_font_description_free(description);
+  if (font != nullptr) g_object_unref(font);
+  return font != nullptr;
+}
+
+std::shared_ptr<PangoLayout> Typesetter::layout(const std::string& text, const Font& font) const {
+  std::shared_ptr<PangoLayout> layout(pango_layout_new(context_.get()), g_object_unref);
+  PangoFontDescription* description = pango_font_description_new();
+  pango_font_description_set_family_static(description, families);
+  pango_font_description_set_weight(description,
+                                    font.bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+  pango_font_description_set_absolute_size(description, font.size * PANGO_SCALE);
+  pango_layout_set_font_description(layout.get(), description);
+  pango_font_description_free(description);
+
+  // Ligatures and added hyphens would change the text that a reader copies or searches.
+  PangoAttrList* attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_font_features_new("liga=0"));
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  pango_layout_set_attributes(layout.get(), attributes);
+  pango_attr_list_unref(attributes);
+
+  pango_layout_set_text(layout.get(), printable(text).c_str(), -1);
+  return layout;
+}
+
+double Typesetter::width_of(const std::string& text, const Font& font) {
+  const auto [entry, is_new] = ems_.try_emplace({text, font.bold});
+  if (is_new) {
+    int width = 0;
+    pango_layout_get_size(layout(text, {measuring_size, font.bold}).get(), &width, nullptr);
+    entry->second = pango_units_to_double(width) / measuring_size;
+  }
+  return entry->second * font.size;
+}
+
+std::vector<TextLine> Typesetter::lines(const std::string& text, const Font& font, double width) {
+  const std::shared_ptr<PangoLayout> owner = layout(text, font);
+  if (width > 0) pango_layout_set_width(owner.get(), pango_units_from_double(width));
+  pango_layout_set_wrap(owner.get(), PANGO_WRAP_WORD_CHAR);
+  lacks_glyphs_ = lacks_glyphs_ || pango_layout_get_unknown_glyphs_count(owner.get()) > 0;
+
+  std::vector<TextLine> lines;
+  PangoLayoutIter* place = pango_layout_get_iter(owner.get());
+  do {
+    PangoRectangle box;
+    pango_layout_iter_get_line_extents(place, nullptr, &box);
+    lines.push_back({owner,
+                     pango_layout_iter_get_line_readonly(place),
+                     {pango_units_to_double(box.x), font.size},
+                     pango_units_to_double(box.width),
+                     font.colour});
+  } while (pango_layout_iter_next_line(place) != FALSE);
+  pango_layout_iter_free(place);
+  return lines;
+}
+
+}  // namespace gpuhost::pdf

@@ -1,0 +1,20 @@
+// What `gpuhost compare` prints and writes.
+#pragma once
+
+#include "host/reports/terminal.hpp"
+#include "host/results/compare.hpp"
+
+namespace gpuhost {
+
+std::string comparison_text(const Comparison& comparison, const TerminalStyle& style);
+
+// A line for each regression.
+std::string regressions_text(const Comparison& comparison, const TerminalStyle& style);
+
+// A test for each match, which fails where that is a regression.
+std::string comparison_junit(const Comparison& comparison);
+
+// A row for each case, matched or not.
+std::string comparison_csv(const Comparison& comparison);
+
+}  // namespace gpuhost

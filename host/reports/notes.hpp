@@ -1,0 +1,20 @@
+// The user's own text for a report.
+#pragma once
+
+#include <gpuhost/document.hpp>
+
+namespace gpuhost {
+
+// Throws an InputError for a file that cannot be read, is too large or is no plain text.
+std::string read_notes(const std::string& path);
+
+// Headings, paragraphs, lists and fenced code are told apart as in Markdown; all else stays as it
+// was typed. A line by itself that repeats one of `known_headings` is a heading too. Text before
+// the first heading makes a section with none.
+std::vector<Section> parse_notes(std::string_view text,
+                                 const std::vector<std::string>& known_headings);
+
+// Regardless of case, spacing, emphasis marks and a closing colon.
+bool is_same_heading(std::string_view a, std::string_view b);
+
+}  // namespace gpuhost

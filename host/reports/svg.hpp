@@ -1,0 +1,10 @@
+#pragma once
+
+#include <gpuhost/document.hpp>
+
+namespace gpuhost {
+
+// An <svg> element for use inside HTML, laid out for this many pixels.
+std::string chart_svg(const Chart& chart, double width, const std::string& css_class);
+
+}  // namespace gpuhost
