@@ -1,0 +1,76 @@
+#include "host/cli/options.hpp"
+#include "host/reports/comparison.hpp"
+#include "host/reports/destinations.hpp"
+#include "host/results/cases.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/text.hpp>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace gpuhost {
+namespace {
+
+constexpr const char* compare_usage = R"(
+Usage: gpuhost compare OLD NEW [options]
+
+Matches the cases of two results files and shows each ratio of times. A regression is a slowdown
+beyond both the noise and the threshold, or a case that is no longer verified; it gives exit 1.
+)";
+
+double threshold_of(const GivenOptions& given) {
+  std::string typed = given.text("threshold", "5%");
+  const bool has_sign = typed.ends_with('%');
+  if (has_sign) typed.pop_back();
+  const GivenOptions bare{{{"threshold", {std::string(trim(typed))}}}};
+  const double percent = *bare.number("threshold", 0, 1e6);
+  if (!has_sign && percent > 0 && percent < 1) {
+    throw InputError(
+        fmt::format("--threshold {0} is ambiguous; write {0}% or {1:g}%", typed, 100 * percent));
+  }
+  return percent / 100;
+}
+
+std::string sample_of(const std::string& path, const Results& results) {
+  return path +
+         (results.cases.empty() ? " has no case" : " starts with " + case_name(results.cases[0]));
+}
+
+int run_compare(const Arguments& arguments) {
+  OptionSet options;
+  options.add("Options", {{"threshold", "PERCENT", "the slowdown that is tolerated (default 5%)"},
+                          {"csv", "FILE", "write a row for each case; - is standard output"},
+                          {"junit", "FILE", "write a test for each match, for CI"}});
+  const std::optional<GivenOptions> given = parse_command(options, arguments, compare_usage);
+  if (!given) return exit_verified;
+  const Arguments& paths = given->operands;
+  if (paths.size() != 2)
+    throw InputError("compare takes two results files: `gpuhost compare OLD NEW`");
+  const double threshold = threshold_of(*given);
+  const Destinations destinations(*given, {"csv", "junit"}, paths);
+
+  const Results before = read_results_file(paths[0]);
+  const Results after = read_results_file(paths[1]);
+  const Comparison comparison = compare_results(before, after, threshold);
+  if (comparison.matches.empty()) {
+    throw InputError(fmt::format("no case matches in plugin, variant and parameters: {}, and {}",
+                                 sample_of(paths[0], before), sample_of(paths[1], after)));
+  }
+  if (destinations.takes_standard_output()) {
+    console::relay(regressions_text(comparison, TerminalStyle::of(STDERR_FILENO)));
+  } else {
+    print(comparison_text(comparison, TerminalStyle::of(STDOUT_FILENO)));
+  }
+  for (const std::string& warning : comparison.warnings) console::warn(warning);
+  destinations.write([&](const std::string& option, const std::string&) {
+    return option == "csv" ? comparison_csv(comparison) : comparison_junit(comparison);
+  });
+  return comparison.regressions() > 0 ? exit_failed : exit_verified;
+}
+
+const Command compare_command("compare", "OLD NEW", "find regressions between two results files",
+                              run_compare);
+
+}  // namespace
+}  // namespace gpuhost
