@@ -9,4 +9,4 @@ set_target_properties(gpuhost_api PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${GPUHOST_
 
 gpuhost_add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR})
 include(cmake/GpuhostTest.cmake)
-include(cmake/GpuhostPlugin.cmake OPTIONAL)
+include(cmake/GpuhostPlugin.cmake)

@@ -57,6 +57,9 @@ class Backend {
     fill(to, bytes, pattern);
   }
 
+  // Of managed memory: has the host touch every page, so that the next run must migrate them.
+  virtual void move_to_host(void* /*address*/, std::size_t /*bytes*/) {}
+
   // See checksum.hpp. `from` is a buffer's address.
   virtual std::uint64_t checksum(const void* from, std::size_t bytes) = 0;
 

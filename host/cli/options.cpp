@@ -173,6 +173,11 @@ std::vector<OptionSpec> OptionSet::all() const {
   return options;
 }
 
+void refuse_operands(const GivenOptions& given) {
+  if (given.operands.empty()) return;
+  throw InputError("unexpected argument '" + given.operands.front() + "'; see --help");
+}
+
 void add_general_options(OptionSet& options) {
   options.add("General", {{.name = "help", .help = "show this help", .letter = 'h'},
                           {"quiet", "", "leave out progress and remarks"},

@@ -50,6 +50,9 @@ class OptionSet {
   std::vector<std::pair<std::string, std::vector<OptionSpec>>> groups_;
 };
 
+// For a command that takes none.
+void refuse_operands(const GivenOptions& given);
+
 // Adds --help, --quiet and --verbose.
 void add_general_options(OptionSet& options);
 

@@ -9,4 +9,7 @@ void catch_interrupts();
 // The signal that was noted, or 0.
 int interrupt_signal();
 
+// How many there were, so that a second one can cut short the saving too.
+int interrupt_count();
+
 }  // namespace gpuhost

@@ -1,0 +1,115 @@
+#include "host/backend_cuda/devices.hpp"
+#include "host/backend_cuda/kernels.hpp"
+#include "host/backend_cuda/timer.hpp"
+#include "host/common/module.hpp"
+
+#include <nvtx3/nvToolsExt.h>
+
+namespace gpuhost {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const BackendSettings& settings)
+      : settings_(settings),
+        info_(describe_gpu(settings.device)),
+        timer_(info_, settings.cold_cache) {
+    require(cudaMalloc(reinterpret_cast<void**>(&word_), sizeof *word_));
+    if (!settings.checking) info_.load_latency_cycles = timer_.measure_load_latency(word_);
+  }
+
+  DeviceInfo info() override {
+    info_.free_bytes = free_bytes();
+    return info_;
+  }
+
+  std::size_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    require(cudaMemGetInfo(&free, &total));
+    return free;
+  }
+
+  void* allocate(const detail::BufferShape& shape, std::size_t guard_bytes) override {
+    const std::size_t bytes = std::max<std::size_t>(shape.bytes() + 2 * guard_bytes, 1);
+    void* start = nullptr;
+    const cudaError_t error =
+        settings_.managed ? cudaMallocManaged(&start, bytes) : cudaMalloc(&start, bytes);
+    if (error == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return nullptr;
+    }
+    require(error);
+    return static_cast<char*>(start) + guard_bytes;
+  }
+
+  // It fails after a fault, when the process is about to end anyway.
+  void release(void* address, std::size_t guard_bytes) override {
+    cudaFree(static_cast<char*>(address) - guard_bytes);
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes); }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    download(to, from, bytes);
+    require(cudaDeviceSynchronize());
+  }
+
+  void fill(void* to, std::size_t bytes, std::uint64_t pattern) override {
+    queue_fill(to, bytes, pattern);
+    if (const Fault fault = drain_device()) throw std::runtime_error(*fault);
+  }
+
+  // Under --check it would hide from initcheck what nothing has written.
+  void poison(void* to, std::size_t bytes, std::uint64_t pattern) override {
+    if (!settings_.checking) fill(to, bytes, pattern);
+  }
+
+  void move_to_host(void* address, std::size_t bytes) override {
+    auto* const memory = static_cast<volatile char*>(address);
+    for (std::size_t i = 0; i < bytes; i += 4096) memory[i] = memory[i];
+  }
+
+  std::uint64_t checksum(const void* from, std::size_t bytes) override {
+    require(cudaMemsetAsync(word_, 0, sizeof *word_));
+    queue_checksum(from, bytes, word_);
+    require(cudaGetLastError());
+    std::uint64_t sum = 0;
+    download(&sum, word_, sizeof sum);
+    return sum;
+  }
+
+  bool is_asynchronous() const override { return true; }
+  Run run(const Work& work) override { return timer_.run(work); }
+  Run trace(const Work& work) override { return timer_.trace(work); }
+  Run sample(const Work& work) override { return timer_.sample(work); }
+  std::vector<std::string> timing_notes() const override { return timer_.notes(); }
+
+  void enter_stage(const char* name) override { nvtxRangePushA(name); }
+  void leave_stage() override { nvtxRangePop(); }
+
+ private:
+  BackendSettings settings_;
+  DeviceInfo info_;
+  GpuTimer timer_;
+  unsigned long long* word_ = nullptr;
+};
+
+std::unique_ptr<Backend> open_gpu(const BackendSettings& settings, std::string& why_not) {
+  try {
+    require(cudaSetDevice(settings.device));
+    return std::make_unique<CudaBackend>(settings);
+  } catch (const std::runtime_error& error) {
+    why_not = "cannot use GPU " + std::to_string(settings.device) + ": " + error.what();
+    return nullptr;
+  }
+}
+
+}  // namespace
+}  // namespace gpuhost
+
+GPUHOST_MODULE(gpuhost::BackendModule){gpuhost::list_gpus, gpuhost::open_gpu};

@@ -1,0 +1,120 @@
+#include "host/backend_cuda/tracer.hpp"
+
+#if __has_include(<cupti.h>)
+
+#include "host/common/installation.hpp"
+#include "host/common/kernel_name.hpp"
+
+#include <cupti.h>
+#include <dlfcn.h>
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+#include <utility>
+
+namespace gpuhost {
+namespace {
+
+constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                  CUPTI_ACTIVITY_KIND_MEMSET};
+
+std::mutex activities_lock;  // CUPTI may deliver from a thread of its own
+std::vector<Activity> activities;
+
+void* open_cupti() {
+  const std::string name = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
+  std::vector<std::string> places{name};
+  if (const std::string nvcc = find_cuda_tool("nvcc"); !nvcc.empty()) {
+    const auto toolkit = std::filesystem::canonical(nvcc).parent_path().parent_path();
+    places.insert(places.end(), {toolkit / "extras/CUPTI/lib64" / name, toolkit / "lib64" / name});
+  }
+  for (const std::string& place : places) {
+    if (void* const library = dlopen(place.c_str(), RTLD_NOW)) return library;
+  }
+  return nullptr;
+}
+
+template <class Function, class... Arguments>
+bool call_cupti(const char* name, Arguments... arguments) {
+  static void* const library = open_cupti();
+  void* const function = library != nullptr ? dlsym(library, name) : nullptr;
+  return function != nullptr && reinterpret_cast<Function>(function)(arguments...) == CUPTI_SUCCESS;
+}
+
+#define CUPTI(function, ...) call_cupti<decltype(&(function))>(#function, __VA_ARGS__)
+
+// Later versions of these records only add fields at the end.
+template <class Record>
+Activity activity_of(const CUpti_Activity* header) {
+  const auto& record = *reinterpret_cast<const Record*>(header);
+  Activity activity{record.start, record.end, record.correlationId, {}};
+  if constexpr (requires { record.gridX; }) {
+    const auto triple = [](auto... sides) { return std::array{static_cast<unsigned>(sides)...}; };
+    activity.kernel = {.name = kernel_name(record.name),
+                       .symbol = record.name,
+                       .seconds = static_cast<double>(record.end - record.start) * 1e-9,
+                       .grid = triple(record.gridX, record.gridY, record.gridZ),
+                       .block = triple(record.blockX, record.blockY, record.blockZ),
+                       .registers = record.registersPerThread,
+                       .shared_bytes = static_cast<std::size_t>(record.staticSharedMemory) +
+                                       static_cast<std::size_t>(record.dynamicSharedMemory),
+                       .local_bytes = record.localMemoryPerThread};
+  }
+  return activity;
+}
+
+void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
+  *bytes = 256 << 10;
+  *buffer = static_cast<std::uint8_t*>(std::calloc(1, *bytes));
+  *most_records = 0;
+}
+
+void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*bytes*/, std::size_t valid_bytes) {
+  const std::lock_guard lock(activities_lock);
+  CUpti_Activity* record = nullptr;
+  while (CUPTI(cuptiActivityGetNextRecord, buffer, valid_bytes, &record)) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      activities.push_back(activity_of<CUpti_ActivityKernel9>(record));
+    } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+      activities.push_back(activity_of<CUpti_ActivityMemcpy5>(record));
+    } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+      activities.push_back(activity_of<CUpti_ActivityMemset4>(record));
+    }
+  }
+  std::free(buffer);
+}
+
+// CUPTI serves one client, and a profiler that started this process must stay that one.
+bool is_under_profiler() {
+  return std::ranges::any_of(
+      std::array{"CUDA_INJECTION64_PATH", "NV_COMPUTE_PROFILER_PERFWORKS_DIR"},
+      [](const char* variable) { return std::getenv(variable) != nullptr; });
+}
+
+}  // namespace
+
+bool start_trace() {
+  static const bool is_ready =
+      !is_under_profiler() && CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
+  return is_ready && std::ranges::all_of(traced_kinds, [](CUpti_ActivityKind kind) {
+           return CUPTI(cuptiActivityEnable, kind);
+         });
+}
+
+std::vector<Activity> stop_trace() {
+  for (const CUpti_ActivityKind kind : traced_kinds) CUPTI(cuptiActivityDisable, kind);
+  CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  const std::lock_guard lock(activities_lock);
+  std::ranges::stable_sort(activities, {}, &Activity::order);
+  return std::exchange(activities, {});
+}
+
+}  // namespace gpuhost
+
+#else
+
+bool gpuhost::start_trace() { return false; }
+std::vector<gpuhost::Activity> gpuhost::stop_trace() { return {}; }
+
+#endif

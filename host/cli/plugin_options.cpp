@@ -1,0 +1,157 @@
+#include "host/cli/plugin_options.hpp"
+
+#include "host/cli/numbers.hpp"
+#include "host/cli/run_options.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/text.hpp>
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <set>
+
+namespace gpuhost {
+namespace {
+
+using Type = Option::Type;
+
+bool sweeps(const Option::Facts& option) {
+  return option.scope != Option::Scope::setting &&
+         (option.type == Type::integer || option.type == Type::real || option.type == Type::choice);
+}
+
+std::string value_name(const Option::Facts& option) {
+  constexpr std::array names{"N", "X", "NAME", "TEXT", "FILE", ""};
+  return names.at(static_cast<std::size_t>(option.type));
+}
+
+std::string help_of(const Option::Facts& option) {
+  std::string help = option.help.empty() ? option.name : option.help;
+  if (option.type == Type::choice) help += ": " + list_of(option.choices, "or");
+  if (option.defaults.empty() || option.type == Type::flag) return help;
+  const std::string standard = option.defaults.front().text();
+  if (standard.empty()) return help;
+  return fmt::format(
+      "{} (default: {}{})", help, standard,
+      option.cpu_defaults.empty() ? "" : "; on the CPU " + option.cpu_defaults.front().text());
+}
+
+std::vector<Value> read_values(const Option::Facts& option, const Arguments& texts) {
+  if (option.type == Type::flag) return {1};
+  std::vector<Value> values;
+  for (const std::string& text : texts) {
+    if (option.type == Type::choice) {
+      for (const std::string_view item : split(text, ',')) {
+        values.emplace_back(std::string(trim(item)));
+        require_choice(option.name, values.back().text(), option.choices);
+      }
+    } else if (option.type == Type::text || option.type == Type::file) {
+      values.emplace_back(text);
+    } else {
+      for (Value& value : parse_sweep(option, text)) values.push_back(std::move(value));
+    }
+  }
+  if (sweeps(option)) return values;
+  if (std::ranges::count(values, values.front()) < std::ssize(values)) {
+    throw InputError("--" + option.name + " takes one value, not a sweep");
+  }
+  return {values.front()};
+}
+
+}  // namespace
+
+PluginOptions::PluginOptions(PluginFacts plugin) : plugin_(std::move(plugin)) {
+  OptionSet reserved;
+  add_selection_options(reserved);
+  add_general_options(reserved);
+  std::set<std::string> names;
+  for (const OptionSpec& option : reserved.all()) names.insert(option.name);
+  std::set<char> letters{'h'};
+  const auto claim = [&](const std::string& name, char letter) {
+    const bool is_name_free = names.insert(name).second;
+    if (is_name_free && (letter == 0 || letters.insert(letter).second)) return;
+    throw MachineError(fmt::format(
+        "cannot load the plugin '{}': the option {} is taken; give it another name in `describe`",
+        plugin_.name, is_name_free ? std::string{'-', letter} : "--" + name));
+  };
+  const Description::Facts& description = plugin_.description;
+  for (const Option& option : description.options)
+    claim(option.facts().name, option.facts().letter);
+  if (!description.variant_option.empty()) {
+    claim(description.variant_option, description.variant_letter);
+  }
+}
+
+OptionSet PluginOptions::option_set() const {
+  const Description::Facts& description = plugin_.description;
+  std::vector<OptionSpec> specs;
+  for (const Option& option : description.options) {
+    const Option::Facts& facts = option.facts();
+    specs.push_back({facts.name, value_name(facts), help_of(facts), sweeps(facts), facts.letter});
+  }
+  // It is declared first, but is the least telling; and some exercises have no use for it.
+  const bool takes_block = std::ranges::any_of(description.variants, [](const Variant& variant) {
+    return variant.facts().takes_all || std::ranges::count(variant.facts().takes, "cuda-block") > 0;
+  });
+  if (!takes_block) specs.front().help.clear();
+  std::ranges::rotate(specs, specs.begin() + 1);
+  if (!description.variant_option.empty()) {
+    specs.push_back({description.variant_option, "A,B", "the same as --variant", true,
+                     description.variant_letter});
+  }
+  return OptionSet().add("Options of " + plugin_.name, specs);
+}
+
+std::string PluginOptions::introduction() const {
+  const Description::Facts& description = plugin_.description;
+  std::string text = "Usage: gpuhost --plugin " + plugin_.name;
+  for (const Option& option : description.options) {
+    if (option.facts().positional) text += " [" + option.facts().name + "]";
+  }
+  text += " [options]\n\n";
+  if (!description.summary.empty()) text += description.summary + "\n\n";
+  text += "Variants:\n";
+  for (const Variant& variant : description.variants) {
+    const std::string line = fmt::format("{:<17} {}", variant.facts().name, variant.facts().help);
+    text += fmt::format("  {}\n", trim(line));
+  }
+  return text;
+}
+
+void PluginOptions::name_operands(GivenOptions& given) const {
+  for (const Option& option : plugin_.description.options) {
+    const Option::Facts& facts = option.facts();
+    if (!facts.positional || given.has(facts.name) || given.operands.empty()) continue;
+    given.named[facts.name] = {given.operands.front()};
+    given.operands.erase(given.operands.begin());
+  }
+  refuse_operands(given);
+}
+
+std::vector<std::string> PluginOptions::take_variants(GivenOptions& given) const {
+  std::vector<std::string> known;
+  for (const Variant& variant : plugin_.description.variants) known.push_back(variant.facts().name);
+  std::vector<std::string> chosen;
+  for (const std::string& option : {std::string("variant"), plugin_.description.variant_option}) {
+    if (!given.has(option)) continue;
+    const Option::Facts facts{.name = option, .type = Type::choice, .choices = known};
+    for (const Value& name : read_values(facts, given.all(option))) chosen.push_back(name.text());
+    given.named.erase(option);
+  }
+  return chosen;
+}
+
+PlanRequest PluginOptions::take_request(GivenOptions& given) const {
+  name_operands(given);
+  PlanRequest request;
+  for (const Option& option : plugin_.description.options) {
+    const Option::Facts& facts = option.facts();
+    if (!given.has(facts.name)) continue;
+    request.given[facts.name] = read_values(facts, given.all(facts.name));
+    given.named.erase(facts.name);
+  }
+  request.variants = take_variants(given);
+  return request;
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,85 @@
+#include "host/cli/run_options.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/text.hpp>
+
+#include <charconv>
+
+namespace gpuhost {
+
+OptionSpec plugin_dir_option() {
+  return {"plugin-dir", "DIR", "look for plugins here first, then in GPUHOST_PLUGIN_PATH", true};
+}
+
+void add_selection_options(OptionSet& options) {
+  options.add(
+      "What to run, and where",
+      {{"plugin", "NAME|FILE|DIR", "the exercise: a name, a library, a .cu file or its folder"},
+       {"with", "FILE|DIR", "a learner's kernels, in place of the exercise's own"},
+       plugin_dir_option(),
+       {"backend", "auto|cuda|cpu", "auto takes a usable GPU, else the CPU"},
+       {"device", "N", "which GPU, counted from 0"},
+       {"check", "", "hunt races and bad accesses instead of timing"},
+       {"in-process", "", "start no worker process; for debuggers and profilers"},
+       {"version", "", "show the version"}});
+}
+
+void add_sweep_options(OptionSet& options) {
+  options.add("The sweep",
+              {{"variant", "A,B", "the variants to run (default: all)", true},
+               {"cuda-block", "N", "threads in a block (default: the plugin's)", true},
+               {"seed", "N", "inputs are a function of this (default: 1)"},
+               {"memory", "device|managed", "how buffers are allocated"},
+               {"samples", "N", "timed runs of a case (default: until the median is within 1%)"},
+               {"cache", "cold|warm", "whether L2 is evicted before each sample"},
+               {"timeout", "SECONDS",
+                "the limit for a case (default: 60; 180 on the CPU or under --check)"},
+               {"shard", "I/N", "run part I of N, counted from 0"},
+               {"grading"}});
+}
+
+std::string sweep_syntax_help() {
+  return "A numeric parameter sweeps: 32,64,128 or 32:1024:32 or 32:512:x2, or repeat the option.\n"
+         "Numbers may be written 2^25, 32Mi, 1e6 or 33_554_432.\n"
+         "Exit status: 0 verified, 1 a case failed, 2 bad usage or input, 3 the machine cannot.\n";
+}
+
+int read_device_index(const GivenOptions& given) {
+  return static_cast<int>(given.integer("device", 0, 1023).value_or(0));
+}
+
+RunSettings read_run_settings(const GivenOptions& given, const std::string& backend,
+                              const std::string& library) {
+  const bool is_slow = backend == "cpu" || given.has("check");
+  return {.library = library,
+          .backend = backend,
+          .device = {.device = read_device_index(given),
+                     .managed = given.choice("memory", {"device", "managed"}) == "managed",
+                     .cold_cache = given.choice("cache", {"cold", "warm"}) == "cold",
+                     .checking = given.has("check")},
+          .seed = static_cast<std::uint64_t>(given.integer("seed", 0, INT64_MAX).value_or(1)),
+          .samples = static_cast<std::size_t>(given.integer("samples", 1, 1'000'000).value_or(0)),
+          .timeout = given.number("timeout", 0.001, 1e7).value_or(is_slow ? 180 : 60),
+          .concludes = !given.has("grading")};
+}
+
+Shard read_shard(const GivenOptions& given) {
+  const std::string text = given.text("shard", "0/1");
+  const auto read = [](std::string_view digits, int& number) {
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc() && end == digits.end();
+  };
+  const std::vector<std::string_view> parts = split(text, '/');
+  Shard shard;
+  if (parts.size() != 2 || !read(parts[0], shard.index) || !read(parts[1], shard.count) ||
+      shard.count < 1) {
+    throw InputError("--shard " + text + " is not of the form I/N, such as 0/4");
+  }
+  if (shard.index < 0 || shard.index >= shard.count) {
+    throw InputError("--shard " + text + " does not exist: the parts are counted from 0 to " +
+                     std::to_string(shard.count - 1));
+  }
+  return shard;
+}
+
+}  // namespace gpuhost

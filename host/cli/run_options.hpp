@@ -1,0 +1,28 @@
+// The host's options for running an exercise.
+#pragma once
+
+#include "host/cli/options.hpp"
+#include "host/stages/run_settings.hpp"
+
+namespace gpuhost {
+
+OptionSpec plugin_dir_option();
+
+// Those that decide which library is loaded, and so must be read before a plugin's are known.
+void add_selection_options(OptionSet& options);
+
+void add_sweep_options(OptionSet& options);
+std::string sweep_syntax_help();
+
+int read_device_index(const GivenOptions& given);
+RunSettings read_run_settings(const GivenOptions& given, const std::string& backend,
+                              const std::string& library);
+
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+Shard read_shard(const GivenOptions& given);
+
+}  // namespace gpuhost

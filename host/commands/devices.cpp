@@ -1,0 +1,51 @@
+#include "host/cli/options.hpp"
+#include "host/worker/worker.hpp"
+
+#include <gpuhost/text.hpp>
+
+#include <fmt/core.h>
+
+namespace gpuhost {
+namespace {
+
+void print_device(const DeviceInfo& device) {
+  const std::string memory = format_bytes(static_cast<double>(device.memory_bytes));
+  if (device.emulated) {
+    fmt::print("cpu     {}\n        emulates kernels; {} of memory\n", device.name, memory);
+    return;
+  }
+  fmt::print("cuda {:<2} {}\n", device.index, device.name);
+  fmt::print("        sm_{}, {} at {:.0f} MHz; driver for CUDA {}, runtime {}\n",
+             device.compute_capability,
+             count_of(static_cast<std::uint64_t>(device.multiprocessors), "multiprocessor"),
+             device.clock_hz / 1e6, device.driver, device.toolkit);
+  fmt::print("        {} of memory at up to {}, {} of L2\n", memory,
+             format_rate(device.peak_bytes_per_second),
+             format_bytes(static_cast<double>(device.l2_bytes)));
+}
+
+int show_devices(const Arguments& arguments) {
+  const auto given = parse_command(
+      OptionSet().add("Options", {{"backend", "cuda|cpu",
+                                   "only these; the exit status is 3 if there is none"}}),
+      arguments, "Usage: gpuhost devices [options]\n\nShows where kernels can run.");
+  if (!given) return exit_verified;
+  refuse_operands(*given);
+
+  const std::string only = given->choice("backend", {"auto", "cuda", "cpu"});
+  Worker worker;
+  for (const std::string backend : {"cuda", "cpu"}) {
+    if (only != "auto" && only != backend) continue;
+    const DeviceList list = list_devices(worker, backend);
+    for (const DeviceInfo& device : list.devices) print_device(device);
+    if (!list.devices.empty()) continue;
+    if (only == backend) throw MachineError("no " + backend + " device: " + list.why_none);
+    fmt::print("{:<8}none: {}\n", backend, list.why_none);
+  }
+  return exit_verified;
+}
+
+const Command devices_command("devices", "", "show where kernels can run", show_devices);
+
+}  // namespace
+}  // namespace gpuhost

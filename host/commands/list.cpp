@@ -1,0 +1,42 @@
+#include "host/cli/run_options.hpp"
+#include "host/common/console.hpp"
+#include "host/discovery/discovery.hpp"
+#include "host/worker/worker.hpp"
+
+#include <gpuhost/text.hpp>
+
+#include <fmt/core.h>
+
+namespace gpuhost {
+namespace {
+
+int list_plugins(const Arguments& arguments) {
+  const auto given = parse_command(OptionSet().add("Options", {plugin_dir_option()}), arguments,
+                                   "Usage: gpuhost list [options]\n\nShows the exercises at hand.");
+  if (!given) return exit_verified;
+  refuse_operands(*given);
+
+  const std::vector<BuiltPlugin> plugins =
+      discover_plugins(plugin_folders(given->all("plugin-dir")));
+  std::size_t width = 0;
+  for (const BuiltPlugin& plugin : plugins) width = std::max(width, plugin.name.size());
+  Worker worker;
+  for (const BuiltPlugin& plugin : plugins) {
+    try {
+      const PluginFacts facts = describe_plugin(worker, plugin.portable_library());
+      fmt::print("{}\n",
+                 trim(fmt::format("{:{}}  {}", plugin.name, width, facts.description.summary)));
+      if (console::verbosity() != console::Verbosity::verbose) continue;
+      for (const auto& [flavor, library] : plugin.libraries) fmt::print("    {}\n", library);
+    } catch (const MachineError& error) {
+      console::warn("passing over " + plugin.name + ": " + error.what());
+    }
+  }
+  if (plugins.empty()) console::inform("no plugins found; `gpuhost new NAME` starts one");
+  return exit_verified;
+}
+
+const Command list_command("list", "", "show the exercises at hand", list_plugins);
+
+}  // namespace
+}  // namespace gpuhost

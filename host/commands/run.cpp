@@ -1,0 +1,171 @@
+// `gpuhost --plugin NAME`: the whole way from the command line to the reports.
+#include "host/cli/plugin_options.hpp"
+#include "host/cli/run_options.hpp"
+#include "host/common/console.hpp"
+#include "host/common/installation.hpp"
+#include "host/common/interrupt.hpp"
+#include "host/plan/shard.hpp"
+#include "host/reports/outputs.hpp"
+#include "host/sweep/backend_choice.hpp"
+#include "host/sweep/loop_figures.hpp"
+#include "host/sweep/sweep.hpp"
+
+#include <gpuhost/text.hpp>
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <ctime>
+
+namespace gpuhost {
+namespace {
+
+OptionSet with_host_options(OptionSet options) {
+  add_selection_options(options);
+  add_sweep_options(options);
+  add_output_options(options);
+  add_general_options(options);
+  return options;
+}
+
+int show_host_help() {
+  fmt::print(
+      "Usage: gpuhost --plugin NAME|FILE|DIR [options]\n"
+      "       gpuhost COMMAND [options]\n\n"
+      "Checks, times and explains CUDA kernels, with or without a GPU. Add --help to a plugin or "
+      "a\n"
+      "command for its own options.\n\nCommands:\n");
+  for (const Command* command : all_commands()) {
+    if (*command->summary == 0) continue;
+    fmt::print("  {:<20}{}\n", fmt::format("{} {}", command->name, command->operands),
+               command->summary);
+  }
+  fmt::print("{}\n{}", with_host_options({}).help(), sweep_syntax_help());
+  return exit_verified;
+}
+
+int show_plugin_help(const Plugin& plugin) {
+  Worker worker;
+  const PluginOptions options(describe_plugin(worker, plugin.portable_library()));
+  fmt::print("{}{}\n{}", options.introduction(), with_host_options(options.option_set()).help(),
+             sweep_syntax_help());
+  return exit_verified;
+}
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> text{};
+  std::tm parts{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
+void describe_run(RunInfo& run, const RunSettings& settings, const PluginFacts& facts,
+                  const Arguments& arguments) {
+  run.gpuhost_version = version();
+  run.plugin = facts.name;
+  run.summary = facts.description.summary;
+  run.command = {"gpuhost"};
+  run.command.insert(run.command.end(), arguments.begin(), arguments.end());
+  run.started = utc_now();
+  run.seed = settings.seed;
+  run.memory = settings.device.managed ? "managed" : "device";
+  run.cache = settings.device.cold_cache ? "cold" : "warm";
+  run.timing_method = timing_method(settings);
+  run.checked = settings.device.checking;
+}
+
+int exit_status_of(const Results& results) {
+  const auto count = [&](Status status) {
+    return static_cast<std::size_t>(std::ranges::count(results.cases, status, &CaseResult::status));
+  };
+  if (count(Status::ok) + count(Status::skipped) < results.cases.size()) return exit_failed;
+  if (count(Status::ok) > 0) return exit_verified;
+  if (results.cases.empty()) {
+    throw InputError(fmt::format("shard {}/{} is empty, since the sweep has only {}",
+                                 results.run.shard, results.run.shards,
+                                 count_of(results.run.sweep_cases, "case")));
+  }
+  throw MachineError("no case ran: " + results.cases.front().message);
+}
+
+int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Arguments& arguments) {
+  const Worker::Settings worker_settings{.in_process = selection.has("in-process")};
+  Worker worker(worker_settings);
+  const BackendChoice choice = choose_backend(worker, plugin, selection);
+  const std::string library = plugin.library(choice.flavor);
+  const PluginFacts facts = describe_plugin(worker, library);
+
+  const PluginOptions plugin_options(facts);
+  GivenOptions given = with_host_options(plugin_options.option_set()).parse(arguments);
+  PlanRequest request = plugin_options.take_request(given);
+  request.checking = given.has("check");
+  request.grading = given.has("grading");
+  request.for_learner = given.has("with");
+  const RunSettings settings = read_run_settings(given, choice.backend, library);
+  const Shard shard = read_shard(given);
+  const Outputs outputs(given);
+
+  Results results{.run = worker.ask(OpenQuestion{settings})};
+  describe_run(results.run, settings, facts, arguments);
+  results.run.learner_files = plugin.learner_files();
+  results.run.shard = shard.index;
+  results.run.shards = shard.count;
+  SweepPlan plan = worker.ask(PlanQuestion{settings, request});
+  console::inform(choice.announcement(results.run.device));
+  for (const std::string& note : plan.notes) console::warn(note);
+  keep_shard(plan.cases, results.run);
+
+  if (!worker_settings.in_process) catch_interrupts();
+  Sweep sweep = run_sweep(worker, settings, plan.cases, request.grading);
+  worker.stop();
+  if (sweep.error && sweep.results.empty()) std::rethrow_exception(sweep.error);
+  results.run.partial = sweep.results.size() < plan.cases.size();
+  results.cases = std::move(sweep.results);
+
+  add_loop_figures(results, facts.description, plugin, choice.flavor);
+  Worker reporter(worker_settings);
+  write_report(reporter, plugin.portable_library(), results);
+  outputs.write(results);
+  for (const std::string& line : sweep.closing_lines) {
+    fmt::print(outputs.takes_standard_output() ? stderr : stdout, "{}\n", line);
+  }
+  std::fflush(stdout);
+
+  if (sweep.error) std::rethrow_exception(sweep.error);
+  if (const int signal = interrupt_signal()) {
+    console::warn(fmt::format("interrupted after {} of {}", results.cases.size(),
+                              count_of(plan.cases.size(), "case")));
+    return 128 + signal;
+  }
+  const int status = exit_status_of(results);
+  if (status == exit_failed && !plugin.advice().empty()) console::warn(plugin.advice());
+  return status;
+}
+
+int run_exercise(const Arguments& arguments) {
+  OptionSet first_look;
+  add_selection_options(first_look);
+  add_general_options(first_look);
+  const GivenOptions selection = first_look.parse_known(arguments);
+  apply_general_options(selection);
+  if (selection.has("version")) {
+    fmt::print("gpuhost {}\n", version());
+    return exit_verified;
+  }
+  if (!selection.has("plugin")) {
+    if (selection.has("help")) return show_host_help();
+    with_host_options({}).parse(arguments);  // a mistyped --plugin gets its suggestion
+    throw InputError(
+        "name an exercise with --plugin NAME; `gpuhost list` shows them, `gpuhost --help` the "
+        "rest");
+  }
+  const Plugin plugin(selection.text("plugin"), selection.text("with"),
+                      plugin_folders(selection.all("plugin-dir")));
+  return selection.has("help") ? show_plugin_help(plugin)
+                               : run_plugin(plugin, selection, arguments);
+}
+
+const Command run_command("", "", "", run_exercise);
+
+}  // namespace
+}  // namespace gpuhost

@@ -1,0 +1,46 @@
+// The other end of host/worker/worker.hpp. Users never type it.
+#include "host/cli/command.hpp"
+#include "host/worker/channel.hpp"
+#include "host/worker/service.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <fstream>
+
+namespace gpuhost {
+namespace {
+
+int serve(const Arguments& /*arguments*/) {
+  constexpr int socket = 3;
+  if (struct stat status{}; fstat(socket, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    throw InputError("`gpuhost worker` is started by gpuhost itself");
+  }
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  // If memory runs out, let the case die and not the sweep; and let no crash litter the folder.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // or a crash would swallow a printf
+
+  Channel channel(socket);
+  Service service([&](const std::string& stage) { channel.send(Reply{StageEntered{stage}}); });
+  while (channel.receive()) {
+    for (Question question; channel.take(question);) {
+      Reply reply;
+      try {
+        reply = service.answer(question);
+      } catch (...) {
+        reply = detail::identify_exception();
+      }
+      channel.send(reply);
+    }
+  }
+  // After a fault, releasing the buffers would only raise more errors.
+  std::exit(0);
+}
+
+const Command worker_command("worker", "", "", serve);
+
+}  // namespace
+}  // namespace gpuhost

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "host/plan/planned_case.hpp"
+
+#include <gpuhost/description.hpp>
+
+namespace gpuhost {
+
+// Skips the cases that need more memory than is free. Throws MachineError instead where the user
+// named their variant, or where nothing of their problem is left to run.
+void refuse_what_does_not_fit(std::vector<PlannedCase>& cases,
+                              const Description::Facts& description, const DeviceInfo& device,
+                              bool variants_were_named);
+
+}  // namespace gpuhost

@@ -1,0 +1,170 @@
+#include "host/plan/planner.hpp"
+
+#include "host/plan/memory_budget.hpp"
+#include "host/plan/option_values.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+namespace gpuhost {
+namespace {
+
+class CaseDraft final : public Case {
+ public:
+  CaseDraft(OptionValues& values, const Variant::Facts& variant, Parameters parameters)
+      : values_(values), variant_(variant), parameters_(std::move(parameters)) {}
+
+  const DeviceInfo& device() const override { return values_.device(); }
+  bool checking() const override { return values_.checking(); }
+  bool given(std::string_view option) const override { return values_.given(option); }
+  void note(std::string text) override { values_.note(std::move(text)); }
+  const std::string& variant() const override { return variant_.name; }
+  Parameters& parameters() override { return parameters_; }
+  void skip(std::string reason) override { skip_reason = std::move(reason); }
+
+  std::string skip_reason;
+
+ private:
+  OptionValues& values_;
+  const Variant::Facts& variant_;
+  Parameters parameters_;
+};
+
+std::vector<std::string> variants_to_run(const Description::Facts& description,
+                                         const PlanRequest& request) {
+  std::vector<std::string> all;
+  std::vector<std::string> chosen;
+  for (const Variant& variant : description.variants) {
+    const Variant::Facts& facts = variant.facts();
+    const bool is_learners = facts.kind == VariantKind::teaching;
+    const bool is_default = request.grading ? is_learners
+                            : request.for_learner
+                                ? is_learners || facts.kind == VariantKind::baseline
+                                : true;
+    all.push_back(facts.name);
+    if (request.variants.empty() ? is_default
+                                 : std::ranges::count(request.variants, facts.name) > 0) {
+      chosen.push_back(facts.name);
+    }
+  }
+  return chosen.empty() ? all : chosen;
+}
+
+class Planner {
+ public:
+  Planner(const LoadedPlugin& plugin, const PlanRequest& request, const DeviceInfo& device)
+      : plugin_(plugin),
+        description_(plugin.description()),
+        request_(request),
+        device_(device),
+        variants_(variants_to_run(description_, request)),
+        exercise_(plugin.create()) {}
+
+  SweepPlan plan() {
+    const auto& presets = request_.checking ? description_.check_cases : description_.grading_cases;
+    if (presets.empty() || !(request_.checking || request_.grading)) {
+      add_cases({}, request_.checking);
+    } else {
+      for (const Parameters& preset : presets) add_cases(preset, false);
+    }
+    SweepPlan sweep{.notes = notes_};
+    for (auto& [place, cases] : grouped_) {
+      for (PlannedCase& planned : cases) {
+        planned.result.index = sweep.cases.size();
+        sweep.cases.push_back(std::move(planned));
+      }
+    }
+    refuse_what_does_not_fit(sweep.cases, description_, device_, !request_.variants.empty());
+    return sweep;
+  }
+
+ private:
+  void add_cases(const Parameters& preset, bool shrinks) {
+    OptionValues values({description_, request_, device_, variants_, notes_}, preset);
+    if (shrinks) values.shrink_sizes();
+    require_possible_blocks(values);
+    plugin_.call([&] { exercise_->plan(values); });
+
+    const auto any = [](const std::string&) { return true; };
+    const std::vector<Parameters> settings = values.combinations(Option::Scope::setting, any);
+    if (settings.size() > 1) throw InputError("an option that is a setting takes only one value");
+    for (const Parameters& problem : values.combinations(Option::Scope::problem, any)) {
+      for (const std::string& name : variants_) {
+        const Variant::Facts& variant = find_variant(description_, name);
+        const auto is_taken = [&](const std::string& option) {
+          return variant.takes_all || std::ranges::count(variant.takes, option) > 0;
+        };
+        for (const Parameters& launch : values.combinations(Option::Scope::launch, is_taken)) {
+          require_few_enough_cases(++drafts_);
+          CaseDraft draft(values, variant,
+                          CaseResult{.problem = problem, .launch = launch}.parameters());
+          plugin_.call([&] { exercise_->adjust(draft); });
+          add_case(draft, variant, settings.front());
+        }
+      }
+    }
+  }
+
+  void require_possible_blocks(const OptionValues& values) const {
+    for (const Value& block : values.values("cuda-block")) {
+      if (block.number() <= device_.max_threads_per_block || !values.given("cuda-block")) continue;
+      throw InputError(fmt::format("--cuda-block {} is more than this device allows ({})",
+                                   block.text(), device_.max_threads_per_block));
+    }
+  }
+
+  void add_case(CaseDraft& draft, const Variant::Facts& variant, const Parameters& settings) {
+    PlannedCase planned{.result = {.plugin = plugin_.name(),
+                                   .variant = variant.name,
+                                   .kind = variant.kind,
+                                   .backend = device_.backend,
+                                   .device = device_.name,
+                                   .on_host = variant.on_host,
+                                   .emulated = device_.emulated && !variant.on_host},
+                        .settings = settings};
+    CaseResult& result = planned.result;
+    for (const auto& [name, value] : draft.parameters().entries()) {
+      (is_launch_parameter(name) ? result.launch : result.problem).set(name, value);
+    }
+    planned.cuda_block = static_cast<unsigned>(
+        result.launch.has("cuda-block")
+            ? result.launch.integer("cuda-block")
+            : description_.options.front().facts().defaults.front().integer());
+    result.message = variant.skip_reason.empty() ? draft.skip_reason : variant.skip_reason;
+    if (!result.message.empty()) result.status = Status::skipped;
+
+    const std::size_t problem =
+        problem_order_.emplace(result.problem.to_string(), problem_order_.size()).first->second;
+    const auto rank = std::ranges::find(variants_, variant.name) - variants_.begin();
+    if (seen_.emplace(problem, variant.name + " " + result.launch.to_string()).second) {
+      grouped_[{problem, rank}].push_back(std::move(planned));
+    }
+  }
+
+  bool is_launch_parameter(const std::string& name) const {
+    return std::ranges::any_of(description_.options, [&](const Option& option) {
+      return option.facts().name == name && option.facts().scope == Option::Scope::launch;
+    });
+  }
+
+  const LoadedPlugin& plugin_;
+  const Description::Facts& description_;
+  const PlanRequest& request_;
+  const DeviceInfo& device_;
+  std::vector<std::string> variants_;
+  std::unique_ptr<Exercise> exercise_;
+  std::vector<std::string> notes_;
+  std::size_t drafts_ = 0;
+  std::map<std::string, std::size_t> problem_order_;
+  std::set<std::pair<std::size_t, std::string>> seen_;
+  std::map<std::pair<std::size_t, std::ptrdiff_t>, std::vector<PlannedCase>> grouped_;
+};
+
+}  // namespace
+
+SweepPlan plan_sweep(const LoadedPlugin& plugin, const PlanRequest& request,
+                     const DeviceInfo& device) {
+  return Planner(plugin, request, device).plan();
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "host/stages/allocation.hpp"
+#include "host/stages/loaded_plugin.hpp"
+#include "host/stages/redirect.hpp"
+
+namespace gpuhost {
+
+// Ends a case.
+struct CaseFailed {
+  Status status;
+  std::string message;
+};
+
+// Makes the runs of one case, each from freshly reset buffers.
+class Launcher {
+ public:
+  using Method = Run (Backend::*)(const Backend::Work&);
+
+  struct Measured : Run {
+    double host_cycles = 0;
+  };
+
+  Launcher(Backend& backend, Allocation& allocation, Backend::Work work, CaseResult& result);
+
+  // Throws CaseFailed on a fault. `from_host` starts with managed pages in host memory.
+  Measured launch(Method method, bool from_host = false);
+
+  std::size_t runs() const { return runs_; }
+
+  // The plugin's own output is shown for the first run and its verdict, not a thousand times.
+  void restore_output() { silence_.reset(); }
+
+ private:
+  double wait_for_stray_threads(std::size_t threads_before, bool is_traced);
+
+  Backend& backend_;
+  Allocation& allocation_;
+  Backend::Work work_;
+  CaseResult& result_;
+  std::size_t runs_ = 0;
+  std::optional<OutputRedirect> silence_;
+};
+
+// Moves a run's findings to the result, and throws CaseFailed if it ended in a fault.
+void absorb(Run& run, CaseResult& result);
+
+std::size_t thread_count();
+
+}  // namespace gpuhost

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host/cli/options.hpp"
+#include "host/discovery/plugin.hpp"
+#include "host/worker/worker.hpp"
+
+namespace gpuhost {
+
+struct BackendChoice {
+  std::string backend;
+  Flavor flavor = Flavor::cpu;
+  std::string reason;
+
+  // Which device runs the kernels, and why.
+  std::string announcement(const DeviceInfo& device) const;
+};
+
+// By --backend, --device and --check, the GPUs at hand and the plugin's builds.
+BackendChoice choose_backend(Worker& worker, const Plugin& plugin, const GivenOptions& given);
+
+}  // namespace gpuhost

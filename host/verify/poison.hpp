@@ -1,0 +1,52 @@
+// The values that mark memory which nothing has written.
+#pragma once
+
+#include <gpuhost/detail/storage.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+namespace gpuhost {
+
+// Eight bytes to repeat. As a float or a double it is a signalling NaN, which no arithmetic yields
+// and any arithmetic changes. A right integer may equal one pattern, so `turn` picks one of two.
+inline std::uint64_t poison_pattern(const detail::ElementType& type, std::size_t turn) {
+  const bool is_first = turn % 2 == 0;
+  if (type.scalar != detail::ElementType::Scalar::opaque) {
+    if (type.scalar_bytes == 4) return is_first ? 0xFFA5A5A5FFA5A5A5 : 0x7F9A5A5A7F9A5A5A;
+    if (type.scalar_bytes == 8) return is_first ? 0xFFF5A5A5A5A5A5A5 : 0x7FF25A5A5A5A5A5A;
+  }
+  return is_first ? 0xA5A5A5A5A5A5A5A5 : 0x5A5A5A5A5A5A5A5A;
+}
+
+// Each buffer has its own, or a copy from past the end of one to past the end of another would
+// hide.
+inline std::uint64_t guard_pattern(const detail::ElementType& type, std::size_t buffer_number) {
+  const std::uint64_t lowest_bytes = type.scalar_bytes == 8   ? 0x0000000000000001
+                                     : type.scalar_bytes == 4 ? 0x0000000100000001
+                                                              : 0x0101010101010101;
+  return poison_pattern(type, 0) ^ (lowest_bytes * (buffer_number % 127 + 1));
+}
+
+inline bool is_poison(const std::byte* scalar, std::size_t bytes, std::uint64_t pattern) {
+  // Fixed sizes let the compiler drop the call.
+  if (bytes == 4) return std::memcmp(scalar, &pattern, 4) == 0;
+  if (bytes == 8) return std::memcmp(scalar, &pattern, 8) == 0;
+  for (std::size_t i = 0; i < bytes; ++i) {
+    if (scalar[i] != static_cast<std::byte>(pattern)) return false;
+  }
+  return true;
+}
+
+// Whether any of `count` scalars is poison.
+inline bool holds_poison(const std::byte* scalars, std::size_t count, std::size_t bytes,
+                         std::uint64_t pattern) {
+  if (bytes == 1)
+    return std::memchr(scalars, static_cast<unsigned char>(pattern), count) != nullptr;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_poison(scalars + i * bytes, bytes, pattern)) return true;
+  }
+  return false;
+}
+
+}  // namespace gpuhost

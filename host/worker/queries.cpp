@@ -1,0 +1,35 @@
+#include "host/worker/queries.hpp"
+
+#include "host/common/console.hpp"
+#include "host/worker/worker.hpp"
+
+namespace gpuhost {
+
+PluginFacts describe_plugin(Worker& worker, const std::string& library) {
+  try {
+    return worker.ask(DescribeQuestion{library});
+  } catch (const WorkerLost& lost) {
+    throw MachineError("cannot load " + library + ": " + lost.what());
+  }
+}
+
+DeviceList list_devices(Worker& worker, const std::string& backend) {
+  try {
+    return worker.ask(DevicesQuestion{backend});
+  } catch (const WorkerLost& lost) {
+    return {{}, std::string("asking the driver failed: ") + lost.what()};
+  }
+}
+
+void write_report(Worker& worker, const std::string& library, Results& results) {
+  results.document = {};
+  try {
+    results.document = worker.ask(ReportQuestion{library, results});
+  } catch (const std::runtime_error& error) {
+    console::warn("the report of " + results.run.plugin +
+                  " failed, so the default one stands in: " + error.what());
+    Report(results.run, results.cases, results.document).add_overview();
+  }
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,57 @@
+// What a worker can be asked. Each question is complete, so a new worker can take over at any time.
+#pragma once
+
+#include "host/stages/workbench.hpp"
+#include "host/worker/queries.hpp"
+
+#include <variant>
+
+namespace gpuhost {
+
+struct DescribeQuestion {
+  using Answer = PluginFacts;
+  std::string library;
+};
+
+struct DevicesQuestion {
+  using Answer = DeviceList;
+  std::string backend;
+};
+
+// The answer has the device, the processor and the cycle counter.
+struct OpenQuestion {
+  using Answer = RunInfo;
+  RunSettings settings;
+};
+
+struct PlanQuestion {
+  using Answer = SweepPlan;
+  RunSettings settings;
+  PlanRequest request;
+};
+
+struct CaseQuestion {
+  using Answer = CaseOutcome;
+  RunSettings settings;
+  PlannedCase planned;
+  std::set<std::string> keys_seen;
+};
+
+struct ReportQuestion {
+  using Answer = Document;
+  std::string library;
+  Results results;
+};
+
+using Question = std::variant<DescribeQuestion, DevicesQuestion, OpenQuestion, PlanQuestion,
+                              CaseQuestion, ReportQuestion>;
+using Answer = std::variant<PluginFacts, DeviceList, RunInfo, SweepPlan, CaseOutcome, Document>;
+
+// A worker sends any number of these, and then an answer or what it threw.
+struct StageEntered {
+  std::string stage;
+};
+
+using Reply = std::variant<StageEntered, Answer, detail::Thrown>;
+
+}  // namespace gpuhost

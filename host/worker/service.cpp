@@ -1,0 +1,87 @@
+#include "host/worker/service.hpp"
+
+#include "host/common/machine.hpp"
+#include "host/common/module.hpp"
+#include "host/plan/planner.hpp"
+#include "host/stages/cycle_counter.hpp"
+
+namespace gpuhost {
+namespace {
+
+const BackendModule& backend_module(const std::string& backend) {
+  if (backend == "cuda" && !has_module("backend_cuda")) {
+    throw MachineError("this gpuhost was built without the CUDA Toolkit");
+  }
+  return load_module<BackendModule>("backend_" + backend);
+}
+
+}  // namespace
+
+Answer Service::answer(const Question& question) {
+  // Standard output is for results, whatever a plugin prints.
+  const OutputRedirect redirect(OutputRedirect::To::standard_error);
+  return std::visit([this](const auto& asked) -> Answer { return this->answer_one(asked); },
+                    question);
+}
+
+const LoadedPlugin& Service::plugin(const std::string& library) {
+  return plugins_.try_emplace(library, library).first->second;
+}
+
+Backend& Service::backend(const RunSettings& settings) {
+  std::string why_not;
+  if (!backend_) backend_ = backend_module(settings.backend).open(settings.device, why_not);
+  if (!backend_) throw MachineError(why_not);
+  return *backend_;
+}
+
+PluginFacts Service::answer_one(const DescribeQuestion& question) {
+  const LoadedPlugin& loaded = plugin(question.library);
+  return {loaded.name(), loaded.description()};
+}
+
+DeviceList Service::answer_one(const DevicesQuestion& question) {
+  DeviceList list;
+  try {
+    list.devices = backend_module(question.backend).devices(list.why_none);
+  } catch (const MachineError& error) {
+    list.why_none = error.what();
+  }
+  return list;
+}
+
+RunInfo Service::answer_one(const OpenQuestion& question) {
+  return {.device = backend(question.settings).info(),
+          .processor = processor_name(),
+          .cycle_counter = cycle_counter().name,
+          .cycle_counter_hz = cycle_counter().hz};
+}
+
+SweepPlan Service::answer_one(const PlanQuestion& question) {
+  const DeviceInfo device = backend(question.settings).info();
+  try {
+    return plan_sweep(plugin(question.settings.library), question.request, device);
+  } catch (const PluginThrew& thrown) {
+    throw MachineError(std::string("the plugin threw while planning: ") + thrown.what());
+  }
+}
+
+CaseOutcome Service::answer_one(const CaseQuestion& question) {
+  const RunSettings& settings = question.settings;
+  if (!workbench_) {
+    Backend& device = backend(settings);
+    workbench_.emplace(settings, plugin(settings.library), device, listener_);
+  }
+  return workbench_->run(question.planned, question.keys_seen);
+}
+
+Document Service::answer_one(const ReportQuestion& question) {
+  const LoadedPlugin& loaded = plugin(question.library);
+  Document document;
+  Report report(question.results.run, question.results.cases, document);
+  const std::unique_ptr<Exercise> exercise = loaded.create();
+  loaded.call([&] { exercise->report(report); });
+  return document;
+}
+
+}  // namespace gpuhost
