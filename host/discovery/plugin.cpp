@@ -1,32 +1,145 @@
 #include "host/discovery/plugin.hpp"
 
-#include <gpuhost/error.hpp>
+#include "host/build/builder.hpp"
+#include "host/build/kit.hpp"
+#include "host/build/source_text.hpp"
+#include "host/build/submission.hpp"
+#include "host/build/toolchain.hpp"
+#include "host/common/console.hpp"
+#include "host/common/interrupt.hpp"
+#include "host/common/machine.hpp"
+
+#include <fmt/core.h>
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
 
 namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A bare word is a name first, so that `--plugin cla` means the same in every folder.
+bool names_a_path(const std::string& word, const std::vector<std::string>& folders) {
+  if (word.find('/') != std::string::npos || word.ends_with(".so") || is_translation_unit(word)) {
+    return true;
+  }
+  std::error_code ignored;
+  return fs::is_directory(word, ignored) &&
+         std::ranges::count(discover_plugins(folders), word, &BuiltPlugin::name) == 0;
+}
+
+// A compiler has a process group of its own, which Ctrl-C does not reach. So signals are caught
+// while it runs, and take their course once it has been stopped and its files are gone.
+class DeferredSignals {
+ public:
+  DeferredSignals() {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, nullptr, &before_[signal]);
+    catch_interrupts();
+  }
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+  ~DeferredSignals() {
+    for (const auto& [signal, action] : before_) sigaction(signal, &action, nullptr);
+    if (interrupt_signal() == 0) return;
+    std::signal(interrupt_signal(), SIG_DFL);
+    std::raise(interrupt_signal());
+  }
+
+ private:
+  std::map<int, struct sigaction> before_;
+};
+
+}  // namespace
 
 Plugin::Plugin(const std::string& name_or_path, const std::string& with,
-               const std::vector<std::string>& folders)
-    : built_(name_or_path.ends_with(".so") ? plugin_at(name_or_path)
-                                           : find_plugin(name_or_path, folders)) {
-  if (!with.empty()) throw InputError("'" + built_.name + "' names no files for a learner");
+               const std::vector<std::string>& folders) {
+  std::error_code failure;
+  if (!names_a_path(name_or_path, folders)) {
+    built_ = find_plugin(name_or_path, folders);
+  } else if (const auto status = fs::status(name_or_path, failure); failure) {
+    throw InputError("cannot read the plugin " + name_or_path + ": " + failure.message());
+  } else if (fs::is_directory(status) || is_translation_unit(name_or_path)) {
+    recipe_ = read_recipe(name_or_path);
+  } else {
+    built_ = plugin_at(name_or_path);
+  }
+  if (with.empty()) return;
+  recipe_ = teaching_recipe();
+  try {
+    learner_files_ = find_learner_files(with, recipe_->learner_sources);
+  } catch (const SubmissionError& error) {
+    throw InputError("--with " + with + ": " + error.what());
+  }
+}
+
+Recipe Plugin::teaching_recipe() const {
+  Recipe recipe = recipe_ ? *recipe_ : read_kit(*built_).value_or(Recipe{built_->name});
+  require_learner_sources(recipe);
+  return recipe;
 }
 
 std::string Plugin::why_not(Flavor flavor) const {
-  if (built_.libraries.contains(flavor)) return "";
-  return "there is no " + built_.name + "." + to_string(flavor) + ".so in " + built_.folder +
-         (flavor == Flavor::cuda ? "; build the plugin again with nvcc on PATH"
-                                 : "; build the plugin again with that flavour");
+  const char* way_out = flavor == Flavor::cuda ? "build the plugin again with nvcc on PATH"
+                                               : "build the plugin again with that flavour";
+  if (built_ && !built_->libraries.contains(flavor)) {
+    return fmt::format("there is no {}.{}.so in {}; {}", built_->name, to_string(flavor),
+                       built_->folder, way_out);
+  }
+  if (!recipe_) return "";
+  if (std::ranges::count(recipe_->flavors, flavor) == 0) {
+    return fmt::format("'{}' is not built for {}; add that to its FLAVORS", recipe_->name,
+                       to_string(flavor));
+  }
+  return Toolchain::why_not(flavor);
 }
 
 std::string Plugin::library(Flavor flavor) const {
+  if (const auto done = compiled_.find(flavor); done != compiled_.end()) return done->second.path;
   if (const std::string reason = why_not(flavor); !reason.empty()) throw MachineError(reason);
-  return built_.libraries.at(flavor);
+  if (!recipe_) return built_->libraries.at(flavor);
+  try {
+    const DeferredSignals signals;
+    const BuildOptions options{learner_files_, {}, usable_cores(), true};
+    return compiled_.emplace(flavor, build_plugin(*recipe_, flavor, options)).first->second.path;
+  } catch (const BuildError& error) {
+    console::relay(error.log);
+    throw MachineError(fmt::format("'{}' does not build: {}", recipe_->name, error.what()));
+  } catch (const Interrupted&) {
+    throw MachineError("interrupted");
+  }
 }
 
-std::string Plugin::portable_library() const { return built_.portable_library(); }
+std::string Plugin::portable_library() const {
+  if (built_) return built_->portable_library();
+  if (!compiled_.empty()) return compiled_.begin()->second.path;
+  return library(recipe_->flavors.empty() ? Flavor::cpu : recipe_->flavors[0]);
+}
 
-std::vector<std::string> Plugin::learner_files() const { return {}; }
+std::string Plugin::advice() const {
+  return learner_files_.empty() ? "" : where_to_go_on(*recipe_, learner_files_);
+}
 
-std::string Plugin::advice() const { return ""; }
+std::string where_to_go_on(const Recipe& recipe, const std::vector<std::string>& learner_files) {
+  std::string first;
+  std::size_t left = 0;
+  std::size_t all = 0;
+  for (std::size_t i = 0; i < learner_files.size(); ++i) {
+    const std::string starter = starter_source(recipe, recipe.learner_sources[i]);
+    const std::vector<Gap> gaps = unwritten_gaps(read_source(learner_files[i]), starter);
+    if (first.empty() && !gaps.empty()) {
+      first = fmt::format("{}:{}", learner_files[i], gaps[0].line);
+      if (!gaps[0].function.empty()) first += ", in " + gaps[0].function;
+    }
+    left += gaps.size();
+    all += unwritten_gaps(starter, starter).size();
+  }
+  if (left == 0) return "";
+  return fmt::format("{} at {}: {} marked YOUR CODE HERE {} still empty",
+                     left >= all ? "begin" : "go on", first, count_of(left, "place"),
+                     left == 1 ? "is" : "are");
+}
 
 }  // namespace gpuhost

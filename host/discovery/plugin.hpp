@@ -1,5 +1,7 @@
 #pragma once
 
+#include "host/build/cache.hpp"
+#include "host/build/recipe.hpp"
 #include "host/discovery/discovery.hpp"
 
 namespace gpuhost {
@@ -13,20 +15,32 @@ class Plugin {
   // Why this flavour cannot be had, with the way out; empty if it can.
   std::string why_not(Flavor flavor) const;
 
-  // Builds it if need be. Throws MachineError.
+  // Builds it if need be. The file stays while this object lives. Throws MachineError.
   std::string library(Flavor flavor) const;
 
-  // For questions that any flavour answers.
+  // For questions that any flavour answers. It compiles nothing if `library` has been called.
   std::string portable_library() const;
 
   // Under --with, the files that stand in for the exercise's own.
-  std::vector<std::string> learner_files() const;
+  std::vector<std::string> learner_files() const { return learner_files_; }
 
   // Under --with, where a learner whose work fails should go on; empty if nothing is left to write.
   std::string advice() const;
 
+  // How it is built with a learner's files. Throws an InputError if it leaves them nothing to do.
+  Recipe teaching_recipe() const;
+
+  // Empty if it was given as source.
+  const std::optional<BuiltPlugin>& built() const { return built_; }
+
  private:
-  BuiltPlugin built_;
+  std::optional<BuiltPlugin> built_;
+  std::optional<Recipe> recipe_;  // if there is anything to compile
+  std::vector<std::string> learner_files_;
+  mutable std::map<Flavor, CacheEntry> compiled_;
 };
+
+// The first of the starter's gaps that is still empty in these files; empty if there is none.
+std::string where_to_go_on(const Recipe& recipe, const std::vector<std::string>& learner_files);
 
 }  // namespace gpuhost

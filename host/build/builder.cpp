@@ -1,0 +1,99 @@
+#include "host/build/builder.hpp"
+
+#include "host/build/compile.hpp"
+#include "host/build/source_text.hpp"
+
+#include <gpuhost/support/temporary_folder.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+// The exercise's come first, so that its inline functions win over a learner's of the same name.
+std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const Words& learners) {
+  std::vector<SourceFile> sources;
+  const auto add = [&](const std::string& name, const std::string& path, bool is_learners) {
+    sources.push_back({name, path, read_source(path), is_learners});
+  };
+  for (const std::string& name : recipe.sources) add(name, recipe.path_of(name), false);
+  if (flavor == Flavor::cuda) {
+    for (const std::string& name : recipe.cuda_sources) add(name, recipe.path_of(name), false);
+  }
+  for (std::size_t i = 0; i < recipe.learner_sources.size(); ++i) {
+    const std::string& name = recipe.learner_sources[i];
+    add(name, learners.empty() ? recipe.path_of(name) : fs::absolute(learners[i]).string(),
+        !learners.empty());
+  }
+  return sources;
+}
+
+struct LinkInput {
+  std::string path;
+  bool holds_kernels = false;
+};
+
+CacheEntry link_plugin(std::vector<LinkInput> objects, const std::vector<SourceFile>& sources,
+                       const Recipe& recipe, Flavor flavor, const Limits& limits) {
+  // As in gpuhost_add_plugin(): an inline function must keep its checked form.
+  std::ranges::stable_partition(objects, &LinkInput::holds_kernels);
+  Words inputs(objects.size());
+  std::ranges::transform(objects, inputs.begin(), &LinkInput::path);
+  for (const Words& libraries :
+       {flavor == Flavor::cuda ? recipe.cuda_libraries : Words{}, recipe.libraries}) {
+    for (const std::string& library : libraries) {
+      inputs.push_back(library.starts_with('-') ? library : recipe.path_of(library));
+    }
+  }
+
+  const Toolchain toolchain(flavor);
+  Words command = toolchain.link_command(inputs);
+  Fingerprint identity = toolchain.linker_identity().add_all(command);
+  for (const std::string& input : inputs) {
+    if (!input.starts_with('-')) identity.add_file(input);
+  }
+  const std::string name = identity.hex() + "." + to_string(flavor) + ".so";
+  if (const auto library = cache::find(name)) return *library;
+
+  const TemporaryFolder work;
+  command.insert(command.end(), {link_checks, "-o", "plugin.so"});
+  const Supervised run = run_tool(command, work.path(), limits);
+  check_link(run.status == 0, run.output, sources);
+  CacheEntry library = store_product(name, work / "plugin.so");
+  cache::trim();
+  return library;
+}
+
+}  // namespace
+
+CacheEntry build_plugin(const Recipe& recipe, Flavor flavor, const BuildOptions& options) {
+  const Toolchain toolchain(flavor);
+  const std::vector<SourceFile> sources = read_sources(recipe, flavor, options.learner_files);
+  std::vector<CacheEntry> compiled(sources.size());
+  try {
+    for_each_in_parallel(sources.size(), options.jobs, [&](std::size_t i) {
+      if (!is_translation_unit(sources[i].name)) return;
+      compiled[i] = compile(sources[i], sources, recipe, toolchain, options);
+    });
+  } catch (const BuildError&) {
+    cache::trim();
+    throw;
+  }
+
+  std::vector<LinkInput> objects;
+  if (const auto prebuilt = recipe.objects.find(flavor); prebuilt != recipe.objects.end()) {
+    for (const std::string& name : prebuilt->second) {
+      objects.push_back({recipe.path_of(name), name.find(".cu.") != std::string::npos});
+    }
+  }
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (compiled[i].pin) objects.push_back({compiled[i].path, sources[i].name.ends_with(".cu")});
+  }
+  return link_plugin(objects, sources, recipe, flavor, options.limits);
+}
+
+}  // namespace gpuhost

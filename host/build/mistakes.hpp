@@ -1,0 +1,34 @@
+// Turns what a compiler or linker printed into one line that says what to write.
+#pragma once
+
+#include <gpuhost/error.hpp>
+
+#include <string>
+#include <vector>
+
+namespace gpuhost {
+
+class BuildError : public MachineError {
+ public:
+  explicit BuildError(const std::string& reason, std::string log_ = "")
+      : MachineError(reason), log(std::move(log_)) {}
+
+  std::string log;  // the tool's own words, where they add something
+};
+
+struct SourceFile {
+  std::string name;  // within the plugin
+  std::string path;  // absolute
+  std::string text;
+  bool is_learners = false;  // stands in for one of the exercise's files
+};
+
+BuildError explain_compile_error(const std::string& log, const SourceFile& source);
+
+// With this the linker reports the mistakes that `check_link` looks for.
+inline constexpr const char* link_checks = "-Wl,--trace-symbol=main,--trace-symbol=gpuhost_plugin";
+
+// Throws a BuildError unless the library is a plugin.
+void check_link(bool succeeded, const std::string& log, const std::vector<SourceFile>& sources);
+
+}  // namespace gpuhost

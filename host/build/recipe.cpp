@@ -1,0 +1,222 @@
+#include "host/build/recipe.hpp"
+
+#include "host/build/cmake_calls.hpp"
+#include "host/build/source_text.hpp"
+#include "host/common/console.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+bool is_unresolved(const std::string& word) {
+  return word.find("${") != std::string::npos || word.find("$<") != std::string::npos;
+}
+
+// Knows the variables that are set outside any condition.
+Words expand_variables(const Words& words, const std::map<std::string, Words>& variables) {
+  Words expanded;
+  for (std::string word : words) {
+    const auto whole = variables.find(word);
+    if (whole != variables.end()) {
+      expanded.insert(expanded.end(), whole->second.begin(), whole->second.end());
+      continue;
+    }
+    for (const auto& [variable, value] : variables) {
+      if (value.size() == 1) word = replace_all(word, variable, value[0]);
+    }
+    expanded.push_back(word);
+  }
+  return expanded;
+}
+
+Words plugin_arguments(const std::string& lists) {
+  std::map<std::string, Words> variables{{"${CMAKE_CURRENT_SOURCE_DIR}", {"."}},
+                                         {"${CMAKE_CURRENT_LIST_DIR}", {"."}}};
+  for (const CMakeCall& call : read_cmake_calls(lists)) {
+    const Words words = expand_variables(call.arguments, variables);
+    if (words.empty()) continue;
+    if (call.command == "gpuhost_add_plugin") return words;
+    if (call.is_conditional) continue;
+    if (call.command == "set") {
+      variables["${" + words[0] + "}"].assign(words.begin() + 1, words.end());
+    } else if (call.command == "list" && words.size() > 2 && words[0] == "APPEND") {
+      Words& list = variables["${" + words[1] + "}"];
+      list.insert(list.end(), words.begin() + 2, words.end());
+    }
+  }
+  throw InputError(lists + " has no gpuhost_add_plugin(); name a plugin's own folder or .cu file");
+}
+
+Words linker_words(const Words& libraries) {
+  Words words;
+  for (const std::string& library : libraries) {
+    if (library.starts_with("CUDA::")) {
+      words.push_back("-l" + library.substr(6));
+    } else if (library.starts_with('-') || library.find('/') != std::string::npos) {
+      words.push_back(library);
+    } else if (library.find("::") == std::string::npos) {
+      words.push_back("-l" + library);
+    } else {
+      console::detail("only CMake knows the target " + library + ", so it is left out");
+    }
+  }
+  return words;
+}
+
+Recipe recipe_from_lists(const fs::path& folder) {
+  const std::string lists = folder / "CMakeLists.txt";
+  Recipe recipe = parse_recipe(plugin_arguments(lists), folder);
+  if (recipe.sources.empty()) throw InputError(lists + " names no SOURCES");
+  for (Words* optional : {&recipe.libraries, &recipe.cuda_libraries, &recipe.definitions}) {
+    std::erase_if(*optional, is_unresolved);
+  }
+  recipe.libraries = linker_words(recipe.libraries);
+  recipe.cuda_libraries = linker_words(recipe.cuda_libraries);
+  for (const Words* files : {&recipe.sources, &recipe.learner_sources, &recipe.cuda_sources}) {
+    for (const std::string& file : *files) {
+      if (is_unresolved(file)) {
+        throw InputError(lists + ": only CMake can work out " + file + "; name the files one by " +
+                         "one, or build with CMake and give the result to --plugin-dir");
+      }
+      if (!fs::exists(recipe.path_of(file))) {
+        throw InputError(lists + " names " + file + ", which is not there");
+      }
+    }
+  }
+  return recipe;
+}
+
+Recipe recipe_from_files(const fs::path& folder) {
+  Recipe recipe{.name = folder.filename(), .folder = folder};
+  std::error_code failure;
+  for (const auto& entry : fs::directory_iterator(folder, failure)) {
+    const std::string name = entry.path().filename();
+    if (is_translation_unit(name) && !name.starts_with('.')) recipe.sources.push_back(name);
+  }
+  if (failure) throw InputError("cannot read " + folder.string() + ": " + failure.message());
+  if (recipe.sources.empty()) {
+    throw InputError(folder.string() + " holds no .cu file and no CMakeLists.txt; a folder of " +
+                     "built plugins goes to --plugin-dir");
+  }
+  std::ranges::sort(recipe.sources);
+  return recipe;
+}
+
+Words teachers_sources(const Recipe& recipe) {
+  Words files = recipe.sources;
+  files.insert(files.end(), recipe.cuda_sources.begin(), recipe.cuda_sources.end());
+  return files;
+}
+
+}  // namespace
+
+std::string Recipe::path_of(const std::string& file) const {
+  return (fs::path(folder) / file).lexically_normal();
+}
+
+std::string objects_keyword(Flavor flavor) { return "OBJECTS_" + to_string(flavor); }
+
+Recipe parse_recipe(const Words& arguments, const std::string& folder) {
+  Recipe recipe{.name = arguments.at(0), .origin = folder, .folder = folder};
+  Words flavors;
+  Words unused;
+  std::map<std::string, Words*> keywords{{"SOURCES", &recipe.sources},
+                                         {"LEARNER_SOURCES", &recipe.learner_sources},
+                                         {"CUDA_SOURCES", &recipe.cuda_sources},
+                                         {"LIBRARIES", &recipe.libraries},
+                                         {"CUDA_LIBRARIES", &recipe.cuda_libraries},
+                                         {"DEFINITIONS", &recipe.definitions},
+                                         {"FLAVORS", &flavors},
+                                         {"TESTS", &unused},
+                                         {"OUTPUT_DIRECTORY", &unused}};
+  for (const Flavor flavor : recipe.flavors) {
+    keywords[objects_keyword(flavor)] = &recipe.objects[flavor];
+  }
+  Words* list = &unused;
+  for (const std::string& word : arguments) {
+    if (const auto keyword = keywords.find(word); keyword != keywords.end()) {
+      list = keyword->second;
+    } else {
+      list->push_back(word);
+    }
+  }
+  std::erase_if(recipe.flavors, [&](Flavor flavor) {
+    return !flavors.empty() && std::ranges::count(flavors, to_string(flavor)) == 0;
+  });
+  for (Words* files : {&recipe.sources, &recipe.learner_sources, &recipe.cuda_sources}) {
+    for (std::string& file : *files) {
+      if (!is_unresolved(file)) file = fs::path(recipe.path_of(file)).lexically_relative(folder);
+    }
+  }
+  for (const std::string& file : recipe.learner_sources) std::erase(recipe.sources, file);
+  return recipe;
+}
+
+Recipe read_recipe(const std::string& path) {
+  const fs::path given = fs::absolute(path);
+  Recipe recipe;
+  if (fs::is_directory(given)) {
+    const fs::path folder = fs::canonical(given);
+    recipe = fs::exists(folder / "CMakeLists.txt") ? recipe_from_lists(folder)
+                                                   : recipe_from_files(folder);
+    recipe.origin = folder;
+  } else {
+    recipe = {.name = given.stem(), .folder = fs::canonical(given.parent_path())};
+    recipe.sources = {given.filename()};
+    recipe.origin = recipe.path_of(given.filename());
+  }
+  if (recipe.learner_sources.empty()) {
+    for (const std::string& file : Words(recipe.sources)) {
+      if (!marks_solution(read_source(recipe.path_of(file)))) continue;
+      recipe.learner_sources.push_back(file);
+      std::erase(recipe.sources, file);
+    }
+  }
+  return recipe;
+}
+
+Words headers_of(const Recipe& recipe, Words files) {
+  Words headers;
+  while (!files.empty()) {
+    const fs::path file = files.back();
+    files.pop_back();
+    for (const std::string& name : quoted_includes(read_source(recipe.path_of(file)))) {
+      std::string header = (file.parent_path() / name).lexically_normal();
+      if (!fs::exists(recipe.path_of(header))) header = fs::path(name).lexically_normal();
+      if (!fs::exists(recipe.path_of(header)) || std::ranges::count(headers, header) > 0) continue;
+      headers.push_back(header);
+      files.push_back(header);
+    }
+  }
+  return headers;
+}
+
+void require_learner_sources(const Recipe& recipe) {
+  if (recipe.learner_sources.empty()) {
+    throw InputError("'" + recipe.name + "' leaves nothing for a learner to write; put lines " +
+                     "// BEGIN SOLUTION and // END SOLUTION around the parts to leave out, and " +
+                     "name their files as LEARNER_SOURCES of gpuhost_add_plugin()");
+  }
+  const auto is_learners = [&](const std::string& file) {
+    return std::ranges::count(recipe.learner_sources, file) > 0;
+  };
+  Words teachers = teachers_sources(recipe);
+  for (const std::string& header : headers_of(recipe, recipe.learner_sources)) {
+    if (!is_learners(header)) teachers.push_back(header);
+  }
+  for (const std::string& header : headers_of(recipe, teachers)) {
+    if (!is_learners(header)) continue;
+    throw InputError(recipe.path_of(header) + " is a learner's file, but the exercise includes " +
+                     "it, and so would keep the solution; include it from learner's files only");
+  }
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,212 @@
+#include "host/build/toolchain.hpp"
+
+#include "host/build/cmake_calls.hpp"
+#include "host/build/environment.hpp"
+#include "host/build/source_text.hpp"
+#include "host/common/installation.hpp"
+
+#include <fmt/core.h>
+#include <gpuhost/error.hpp>
+#include <gpuhost/support/process.hpp>
+#include <gpuhost/text.hpp>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+std::string library_file(const std::string& name) { return library_folder() + "/" + name; }
+
+const Words& setting(const std::string& name) {
+  static const auto settings = [] {
+    std::map<std::string, Words> values;
+    for (const CMakeCall& call : read_cmake_calls(library_file("toolchain.cmake"))) {
+      if (call.arguments.empty()) continue;
+      values[call.arguments[0]].assign(call.arguments.begin() + 1, call.arguments.end());
+    }
+    return values;
+  }();
+  static const Words none;
+  const auto found = settings.find(name);
+  return found != settings.end() ? found->second : none;
+}
+
+void append(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+Words words_of(const std::string& text) {
+  Words words;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!trim(word).empty()) words.emplace_back(trim(word));
+  }
+  return words;
+}
+
+std::string runnable(const std::string& program) {
+  if (program.find('/') == std::string::npos) return find_program(program);
+  return access(program.c_str(), X_OK) == 0 ? fs::absolute(program).string() : "";
+}
+
+// The user's choice, else the one that built gpuhost, else the machine's.
+std::string choose_compiler(const char* variable, const std::string& name,
+                            const std::string& otherwise) {
+  if (const std::string chosen = environment_variable(variable); !chosen.empty()) {
+    return runnable(chosen);
+  }
+  const std::string own = setting(name).empty() ? "" : runnable(setting(name)[0]);
+  return own.empty() ? otherwise : own;
+}
+
+std::string find_cxx() { return choose_compiler("GPUHOST_CXX", "cxx", find_program("g++")); }
+std::string find_nvcc() { return choose_compiler("GPUHOST_NVCC", "nvcc", find_cuda_tool("nvcc")); }
+
+std::string lacking(const char* variable, const std::string& program, const std::string& source) {
+  if (const std::string chosen = environment_variable(variable); !chosen.empty()) {
+    return fmt::format("{} is '{}', which is no program", variable, chosen);
+  }
+  return fmt::format("compiling a plugin needs {}; install {}, or set {}", program, source,
+                     variable);
+}
+
+Words cuda_architectures() {
+  const Words chosen = words_of(replace_all(environment_variable("CUDAARCHS"), ";", " "));
+  return chosen.empty() ? setting("cuda_architectures") : chosen;
+}
+
+// As CMake reads CUDA_ARCHITECTURES.
+std::string architecture_flag(const std::string& architecture) {
+  if (architecture[0] < '0' || architecture[0] > '9') return "-arch=" + architecture;
+  const std::string number = architecture.substr(0, architecture.find('-'));
+  Words codes;
+  if (!architecture.ends_with("-real")) codes.push_back("compute_" + number);
+  if (!architecture.ends_with("-virtual")) codes.push_back("sm_" + number);
+  return fmt::format("--generate-code=arch=compute_{},code=[{}]", number, join(codes, ","));
+}
+
+Words cuda_library_folders(const std::string& nvcc) {
+  std::error_code ignored;
+  const fs::path toolkit = fs::canonical(nvcc, ignored).parent_path().parent_path();
+  Words folders{toolkit / "lib64", toolkit / "lib"};
+  append(folders, setting("cuda_libraries"));
+  std::erase_if(folders, [&](const std::string& folder) {
+    return !fs::exists(folder + "/libcudart.so", ignored);
+  });
+  return folders;
+}
+
+// Programs are too large to read on every run.
+std::string stamp_of(const std::string& program) {
+  struct stat facts {};
+  stat(program.c_str(), &facts);
+  return fmt::format("{} {} {} {}", program, facts.st_size, facts.st_mtim.tv_sec,
+                     facts.st_mtim.tv_nsec);
+}
+
+void add_variables(Fingerprint& identity, const std::vector<const char*>& names) {
+  for (const char* name : names) identity.add(environment_variable(name));
+}
+
+}  // namespace
+
+std::string Toolchain::why_not(Flavor flavor) {
+  for (const std::string& part : {library_file("toolchain.cmake"), library_file("cuda2cpp"),
+                                  installation_root() + "/include/gpuhost/exercise.hpp"}) {
+    if (!fs::exists(part)) return "compiling a plugin needs " + part + "; install gpuhost in full";
+  }
+  if (find_cxx().empty()) return lacking("GPUHOST_CXX", "a C++20 compiler", "g++");
+  if (flavor == Flavor::cuda && find_nvcc().empty()) {
+    return lacking("GPUHOST_NVCC", "nvcc for the GPU", "the CUDA Toolkit");
+  }
+  return "";
+}
+
+Toolchain::Toolchain(Flavor flavor) : flavor_(flavor) {
+  if (const std::string reason = why_not(flavor); !reason.empty()) throw MachineError(reason);
+  cxx_ = find_cxx();
+  nvcc_ = flavor == Flavor::cuda ? find_nvcc() : "";
+}
+
+bool Toolchain::uses_nvcc(const std::string& source) const {
+  return flavor_ == Flavor::cuda && source.ends_with(".cu");
+}
+
+Words Toolchain::compile_command(const std::string& source) const {
+  if (uses_nvcc(source)) {
+    Words command{nvcc_};
+    append(command, setting("cuda_flags"));
+    for (const std::string& host : setting("cuda_host_compiler")) {
+      if (!runnable(host).empty()) command.push_back("-ccbin=" + host);
+    }
+    for (const std::string& one : cuda_architectures()) command.push_back(architecture_flag(one));
+    append(command, words_of(environment_variable("GPUHOST_NVCCFLAGS")));
+    return command;
+  }
+  Words command{cxx_};
+  if (source.ends_with(".cu")) {
+    command = {library_file("cuda2cpp"), cxx_, "-isystem", library_file("include")};
+    append(command, setting(to_string(flavor_) + "_flags"));
+  } else {
+    append(command, setting("cxx_flags"));
+  }
+  append(command, words_of(environment_variable("GPUHOST_CXXFLAGS")));
+  return command;
+}
+
+Words Toolchain::include_folders() const {
+  Words folders{installation_root() + "/include"};
+  append(folders, setting("includes"));
+  return folders;
+}
+
+Words Toolchain::link_command(const Words& inputs) const {
+  Words command{cxx_, "-shared"};
+  append(command, inputs);
+  append(command, setting(to_string(flavor_) + "_link_flags"));
+  // -Wl, would take a path apart at its commas.
+  append(command, {"-Xlinker", "--version-script=" + library_file("exports.map"),
+                   library_file("libgpuhost_api.a")});
+  const bool is_cuda = flavor_ == Flavor::cuda;
+  for (const auto& folder : is_cuda ? cuda_library_folders(nvcc_) : Words{library_folder()}) {
+    append(command, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
+  }
+  command.emplace_back(is_cuda ? "-lcudart" : "-lgpuhost_cpu");
+  return command;
+}
+
+Fingerprint Toolchain::compiler_identity(const std::string& source) const {
+  Fingerprint identity;
+  identity.add(version()).add(stamp_of(cxx_));
+  add_variables(identity, {"CPATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH"});
+  if (!uses_nvcc(source)) return identity.add_file(library_file("cuda2cpp"));
+
+  identity.add(stamp_of(nvcc_)).add(stamp_of(find_program("gcc")));
+  add_variables(identity, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"});
+  if (const Words all = cuda_architectures(); std::ranges::count(all, "native") > 0) {
+    // A cluster's nodes share the cache, but not their kind of GPU.
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    add_variables(identity.add(host.data()), {"CUDA_VISIBLE_DEVICES"});
+  }
+  return identity;
+}
+
+Fingerprint Toolchain::linker_identity() const {
+  Fingerprint identity;
+  identity.add(version()).add(stamp_of(cxx_));
+  add_variables(identity, {"LIBRARY_PATH"});
+  for (const char* name : {"exports.map", "libgpuhost_api.a", "libgpuhost_cpu.so"}) {
+    identity.add_file(library_file(name));
+  }
+  return identity;
+}
+
+}  // namespace gpuhost

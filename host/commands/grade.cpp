@@ -1,0 +1,180 @@
+#include "host/build/source_text.hpp"
+#include "host/cli/run_options.hpp"
+#include "host/common/interrupt.hpp"
+#include "host/common/machine.hpp"
+#include "host/grade/gradebook_text.hpp"
+#include "host/grade/grader.hpp"
+#include "host/reports/destinations.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* grade_usage =
+    "Usage: gpuhost grade DIR --plugin NAME [options]\n\n"
+    "Takes each folder and .cu file in DIR as one submission. Other options, such as --seed,\n"
+    "--backend and the plugin's own, go to every run. This is no sandbox: grade under an account\n"
+    "that has nothing to lose.";
+
+constexpr double default_build_seconds = 120;
+
+OptionSet grade_options() {
+  OptionSet options;
+  options
+      .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
+                       {"plugin-dir", "DIR", "look for it here first", true},
+                       {"no-check", "", "do not run the submissions under --check as well"},
+                       {"check", "", ""},
+                       {"shard", "I/N", "grade part I of the submissions, counted from 0"},
+                       {"jobs", "N", "submissions to build at once (default: one for each core)"}})
+      .add("Limits",
+           {{"timeout", "SECONDS", "for each case (default: 10 times the solution's run, or 10)"},
+            {"build-timeout", "SECONDS", "for each run of the compiler (default: 120)"},
+            {"memory-limit", "MIB", "for each run (default: 3 times the solution's, or 2048)"}})
+      .add("Output", {{"csv", "FILE", "write a row for each submission; - is standard output"},
+                      {"json", "FILE", "write the verdicts and every case"},
+                      {"junit", "FILE", "write a test case for each submission"},
+                      {"feedback", "DIR", "write NAME.txt for each learner, without the seed"}});
+  return options;
+}
+
+struct SortedArguments {
+  Arguments own;
+  Arguments for_runs;
+  std::string folder;
+};
+
+// Which of the other options take a value is for the run command to know. So DIR is the first word
+// that follows no such option, or else the first that is a folder.
+SortedArguments sort_arguments(const Arguments& arguments) {
+  OptionSet known = grade_options();
+  add_general_options(known);
+  const std::vector<OptionSpec> specs = known.all();
+  SortedArguments sorted;
+  Arguments& others = sorted.for_runs;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    const std::string option = word->substr(0, word->find('='));
+    const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
+      return option == "--" + candidate.name || option == std::string{'-', candidate.letter};
+    });
+    if (option == "--with" || option == "--report" || option == "--in-process") {
+      throw InputError("`grade` takes no " + option + "; see `gpuhost grade --help`");
+    }
+    (spec == specs.end() ? others : sorted.own).push_back(*word);
+    const bool value_follows = spec != specs.end() && !spec->value.empty() && option == *word;
+    if (value_follows && word + 1 != arguments.end()) sorted.own.push_back(*++word);
+  }
+
+  auto folder = others.end();
+  for (auto word = others.begin(); word != others.end(); ++word) {
+    if (word->starts_with('-')) continue;
+    std::error_code ignored;
+    const bool may_be_value = word != others.begin() && word[-1].starts_with('-') &&
+                              word[-1].find('=') == std::string::npos;
+    if (!may_be_value) {
+      if (folder == others.end() || fs::is_directory(*word, ignored)) folder = word;
+      break;
+    }
+    if (folder == others.end() && fs::is_directory(*word, ignored)) folder = word;
+  }
+  if (folder != others.end()) {
+    sorted.folder = *folder;
+    others.erase(folder);
+  }
+  return sorted;
+}
+
+GradingOptions read_grading_options(const GivenOptions& given, const Arguments& for_runs) {
+  GradingOptions options{{"--plugin", given.text("plugin")}};
+  for (const std::string& folder : given.all("plugin-dir")) {
+    options.run_options.insert(options.run_options.end(), {"--plugin-dir", folder});
+  }
+  options.run_options.insert(options.run_options.end(), for_runs.begin(), for_runs.end());
+  options.check = !given.has("no-check");
+  options.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
+  options.case_seconds = given.number("timeout", 0.001, 1e6).value_or(0);
+  options.build_seconds = given.number("build-timeout", 0.001, 1e6).value_or(default_build_seconds);
+  options.memory = given.integer("memory-limit", 1, 1 << 30).value_or(0) << 20;
+  return options;
+}
+
+void require_own_verifier(const Recipe& recipe) {
+  for (const std::string& file : recipe.learner_sources) {
+    if (line_of_call(read_source(recipe.path_of(file)), "GPUHOST_PLUGIN") == 0) continue;
+    throw InputError(file + " holds both the learner's part and the exercise, so a submission " +
+                     "would replace its own verifier; move the kernels to a file of their own");
+  }
+}
+
+void prepare_feedback_folder(const std::string& folder, std::vector<Grade>& grades) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) throw InputError("cannot make the folder " + folder + ": " + failure.message());
+  require_writable(folder + "/feedback.txt");
+  // It may lie among the submissions, from the last time.
+  std::erase_if(grades, [&](const Grade& g) { return fs::equivalent(g.path, folder, failure); });
+}
+
+void keep_share(Gradebook& book, const Shard& shard) {
+  book.shard = shard.index;
+  book.shards = shard.count;
+  std::vector<Grade> kept;
+  for (std::size_t i = shard.index; i < book.grades.size(); i += shard.count) {
+    kept.push_back(book.grades[i]);
+  }
+  book.grades = kept;
+}
+
+int run_grade(const Arguments& arguments) {
+  const SortedArguments sorted = sort_arguments(arguments);
+  const auto given = parse_command(grade_options(), sorted.own, grade_usage);
+  if (!given) return exit_verified;
+  if (sorted.folder.empty() || !given->has("plugin")) {
+    throw InputError("`grade` needs a folder and a plugin: gpuhost grade DIR --plugin NAME");
+  }
+  GradingOptions options = read_grading_options(*given, sorted.for_runs);
+  const Shard shard = read_shard(*given);
+  const Plugin plugin(given->text("plugin"), "", plugin_folders(given->all("plugin-dir")));
+  const Recipe recipe = plugin.teaching_recipe();
+  require_own_verifier(recipe);
+  options.is_source = !plugin.built();
+
+  const Destinations destinations(*given, {"csv", "json", "junit"});
+  Gradebook book;
+  book.grades = list_submissions(sorted.folder);
+  if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), book.grades);
+  keep_share(book, shard);
+
+  catch_interrupts();
+  grade_all(book, recipe, options);
+  // Older files are worth more than empty ones.
+  if (book.partial && book.grades.empty()) return 128 + interrupt_signal();
+
+  if (!destinations.takes_standard_output()) print(gradebook_table(book));
+  destinations.write([&](const std::string& format, auto&&...) {
+    if (format == "csv") return gradebook_csv(book);
+    return format == "json" ? gradebook_json(book) : gradebook_junit(book);
+  });
+  for (const Grade& grade : book.grades) {
+    if (!given->has("feedback")) break;
+    // A file's name has at most 255 bytes, and `replace_file` needs some of them.
+    replace_file(given->text("feedback") + "/" + grade.name.substr(0, 200) + ".txt",
+                 feedback_text(book, grade));
+  }
+  if (book.partial) return 128 + interrupt_signal();
+  const auto has_passed = [](const Grade& grade) { return grade.status == GradeStatus::ok; };
+  return std::ranges::all_of(book.grades, has_passed) ? exit_verified : exit_failed;
+}
+
+const Command grade_command("grade", "DIR", "build, run and judge a class's submissions",
+                            run_grade);
+
+}  // namespace
+}  // namespace gpuhost

@@ -1,0 +1,87 @@
+#include "host/build/scaffold.hpp"
+#include "host/cli/options.hpp"
+#include "host/discovery/plugin.hpp"
+#include "host/reports/destinations.hpp"
+#include "host/reports/plain_text.hpp"
+
+#include <fmt/core.h>
+#include <gpuhost/error.hpp>
+#include <gpuhost/support/process.hpp>
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace gpuhost {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t longest_name = 64;
+
+// It becomes a file name, a CMake target, a word in a Makefile and a string in C++.
+std::string name_of_folder(std::string folder) {
+  while (folder.ends_with('/')) folder.pop_back();
+  std::string name = fs::path(folder).filename();
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto fits = [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '-' || c == '_';
+  };
+  if (name.empty() || name.size() > longest_name || !is_letter(name[0]) ||
+      !std::ranges::all_of(name, fits)) {
+    throw InputError(fmt::format(
+        "'{}' is no good as a name: start with a letter, and use at most {} of a-z, A-Z, 0-9, "
+        "'-' and '_'",
+        one_line(name), longest_name));
+  }
+  return name;
+}
+
+// An installed plugin goes by its name alone, so that the starter works on another machine.
+Arguments options_naming(const Plugin& plugin, const Recipe& recipe) {
+  if (!plugin.built()) return {"--plugin", recipe.origin};
+  const fs::path folder = fs::canonical(plugin.built()->folder);
+  std::error_code ignored;
+  if (fs::equivalent(folder, plugin_folders({}).back(), ignored)) return {"--plugin", recipe.name};
+  return {"--plugin", recipe.name, "--plugin-dir", folder};
+}
+
+int run_new(const Arguments& arguments) {
+  OptionSet options;
+  options.add("Options",
+              {{"from", "PLUGIN", "write this exercise's starter, with the kernels left to you"},
+               {"plugin-dir", "DIR", "look for that plugin here first", true}});
+  const auto given = parse_command(options, arguments, "Usage: gpuhost new NAME [--from PLUGIN]");
+  if (!given) return exit_verified;
+  if (given->operands.size() != 1) {
+    throw InputError("`new` takes one name, as in `gpuhost new mine`");
+  }
+  const std::string& folder = given->operands[0];
+  const std::string name = name_of_folder(folder);
+
+  if (!given->has("from")) {
+    write_new_folder(folder, new_plugin_files(name));
+    const std::string source = shell_words({fs::path(folder) / (name + ".cu")});
+    print(
+        fmt::format("Wrote an exercise. Put your kernel in {0}, and run it:\n\n"
+                    "  gpuhost --plugin {0}\n",
+                    source));
+    return exit_verified;
+  }
+  const Plugin plugin(given->text("from"), "", plugin_folders(given->all("plugin-dir")));
+  const Recipe recipe = plugin.teaching_recipe();
+  const Arguments naming = options_naming(plugin, recipe);
+  write_new_folder(folder, starter_files(name, recipe, naming));
+  print(
+      fmt::format("Wrote the starter of {}. The task is in {}. Fill in {}, and run it:\n\n"
+                  "  make -C {} run\n",
+                  recipe.name, (fs::path(folder) / "README.md").string(),
+                  list_of(recipe.learner_sources), shell_words({folder})));
+  return exit_verified;
+}
+
+const Command new_command("new", "NAME", "write a new exercise, or with --from a learner's starter",
+                          run_new);
+
+}  // namespace
+}  // namespace gpuhost

@@ -1,0 +1,45 @@
+// What grading found, as plain data.
+#pragma once
+
+#include <gpuhost/support/results_file.hpp>
+
+namespace gpuhost {
+
+enum class GradeStatus { ok, wrong, fault, timeout, missing, ambiguous, build_failed };
+
+// As the results spell it: "build-failed".
+std::string to_string(GradeStatus status);
+
+struct Grade {
+  std::string name;
+  std::string path;
+  std::vector<std::string> files;  // those that were used
+
+  bool is_final = false;  // false where an interrupt came first
+  GradeStatus status = GradeStatus::ok;
+  std::string message;
+  std::string log;     // the compiler's words
+  std::string advice;  // where the starter is still empty
+
+  std::vector<CaseResult> cases;
+  std::vector<CaseResult> checked_cases;  // under --check
+  double wall_seconds = 0;                // of both runs
+
+  // The sum of the cases' medians; 0 unless the submission passed.
+  double seconds() const;
+};
+
+struct Gradebook {
+  RunInfo run;  // that of the exercise's own solution
+  bool emulated = false;
+  bool checked = false;
+  bool partial = false;
+  int shard = 0;
+  int shards = 1;
+  std::vector<Grade> grades;
+};
+
+// Each folder and .cu file in `folder`, sorted by name. Throws an InputError if there is none.
+std::vector<Grade> list_submissions(const std::string& folder);
+
+}  // namespace gpuhost

@@ -1,0 +1,163 @@
+#include "host/grade/gradebook_text.hpp"
+
+#include "host/build/source_text.hpp"
+#include "host/reports/junit.hpp"
+#include "host/reports/plain_text.hpp"
+#include "host/reports/tables.hpp"
+
+#include <fmt/core.h>
+#include <gpuhost/text.hpp>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace gpuhost {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int gradebook_format = 1;
+
+// A finding of --check goes on for several lines.
+std::string reason_of(const Grade& grade) {
+  return one_line(grade.message.substr(0, grade.message.find('\n')));
+}
+
+std::string summary_of(const Gradebook& book) {
+  std::vector<std::string> parts;
+  for (int status = 0; status <= static_cast<int>(GradeStatus::build_failed); ++status) {
+    const auto count = std::ranges::count(book.grades, GradeStatus{status}, &Grade::status);
+    if (count > 0) parts.push_back(format_count(count) + " " + to_string(GradeStatus{status}));
+  }
+  return count_of(book.grades.size(), "submission") + (parts.empty() ? "" : ": ") +
+         join(parts, ", ") + (book.partial ? "; interrupted before the rest were graded" : "");
+}
+
+Json cases_json(const std::vector<CaseResult>& cases) {
+  Json list = Json::array();
+  for (const CaseResult& result : cases) {
+    Json parameters = Json::object();
+    const Parameters values = result.parameters();
+    for (const auto& [name, value] : values.entries()) {
+      if (value.type() == Value::Type::integer) parameters[name] = value.integer();
+      if (value.type() == Value::Type::real) parameters[name] = value.number();
+      if (value.type() == Value::Type::text) parameters[name] = value.text();
+    }
+    list.push_back({{"variant", result.variant},
+                    {"parameters", parameters},
+                    {"status", to_string(result.status)},
+                    {"message", result.message}});
+    if (result.timed()) list.back()["seconds"] = result.seconds.median;
+  }
+  return list;
+}
+
+std::string indented(const std::string& text) {
+  return "    " + replace_all(std::string(trim(text)), "\n", "\n    ") + "\n";
+}
+
+std::string cases_text(const std::string& heading, const std::vector<CaseResult>& cases) {
+  std::string text = cases.empty() ? "" : "\n" + heading + "\n";
+  for (const CaseResult& result : cases) {
+    text += fmt::format("  {} ({}): {}", result.variant, result.parameters().to_string(),
+                        to_string(result.status));
+    if (result.timed()) {
+      text += ", " + format_seconds(result.seconds.median) + (result.emulated ? " (emulated)" : "");
+    }
+    text += "\n";
+    bool is_said = result.message.empty();
+    for (const Finding& finding : result.findings) {
+      is_said = is_said || finding.message.starts_with(result.message);
+    }
+    if (!is_said) text += indented(result.message);
+    for (const Finding& finding : result.findings) text += indented(finding.message);
+  }
+  return text;
+}
+
+// An exercise may name the seed in a message of its own.
+std::string without_seed(std::string text, std::uint64_t seed) {
+  for (const std::string& number : {std::to_string(seed), format_count(seed)}) {
+    for (const std::string lead : {"seed ", "seed=", "seed: "}) {
+      text = replace_all(text, lead + number, lead + "(secret)");
+    }
+    // A short number is more likely to be an index or a size.
+    if (seed >= 100'000) text = replace_all(text, number, "(secret)");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string gradebook_table(const Gradebook& book) {
+  Table table{"", {"submission", "verdict", book.emulated ? "time (emulated)" : "time", "reason"}};
+  for (const Grade& grade : book.grades) {
+    const std::string time = grade.seconds() > 0 ? format_seconds(grade.seconds()) : "";
+    table.rows.push_back({grade.name, to_string(grade.status), time, reason_of(grade)});
+  }
+  if (book.grades.empty()) return summary_of(book) + "\n";
+  return fmt::format("{} on {}, seed {}{}\n\n{}\n{}\n", one_line(book.run.plugin),
+                     one_line(book.run.device.name), book.run.seed,
+                     book.checked ? "" : ", without --check", table_text(table), summary_of(book));
+}
+
+std::string gradebook_csv(const Gradebook& book) {
+  std::string text = "name,status,message,seconds,emulated\n";
+  for (const Grade& grade : book.grades) {
+    text += fmt::format("{},{},{},{},{}\n", csv_text(printable(grade.name)),
+                        to_string(grade.status), csv_text(reason_of(grade)),
+                        grade.seconds() > 0 ? fmt::format("{:.6g}", grade.seconds()) : "",
+                        book.emulated);
+  }
+  return text;
+}
+
+std::string gradebook_json(const Gradebook& book) {
+  Json submissions = Json::array();
+  for (const Grade& grade : book.grades) {
+    submissions.push_back({{"name", grade.name},
+                           {"status", to_string(grade.status)},
+                           {"message", grade.message},
+                           {"seconds", grade.seconds() > 0 ? Json(grade.seconds()) : Json()},
+                           {"wall_seconds", grade.wall_seconds},
+                           {"files", grade.files},
+                           {"cases", cases_json(grade.cases)},
+                           {"checked_cases", cases_json(grade.checked_cases)}});
+  }
+  const Json root{
+      {"format", gradebook_format}, {"plugin", book.run.plugin}, {"device", book.run.device.name},
+      {"emulated", book.emulated},  {"seed", book.run.seed},     {"checked", book.checked},
+      {"shard", book.shard},        {"shards", book.shards},     {"partial", book.partial},
+      {"submissions", submissions}};
+  return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string gradebook_junit(const Gradebook& book) {
+  std::vector<JunitCase> cases;
+  for (const Grade& grade : book.grades) {
+    using Outcome = JunitCase::Outcome;
+    const bool has_passed = grade.status == GradeStatus::ok;
+    const Outcome failure = grade.status == GradeStatus::wrong ? Outcome::failed : Outcome::error;
+    cases.push_back({book.run.plugin, grade.name, has_passed ? Outcome::passed : failure,
+                     to_string(grade.status), reason_of(grade),
+                     has_passed ? "" : feedback_text(book, grade), grade.wall_seconds});
+  }
+  return junit_text("gpuhost grade " + book.run.plugin, cases);
+}
+
+std::string feedback_text(const Gradebook& book, const Grade& grade) {
+  std::string text;
+  if (!grade.message.empty()) text += "Reason:     " + reason_of(grade) + "\n";
+  if (!grade.advice.empty() && grade.status != GradeStatus::ok) {
+    text += "Next:       " + grade.advice + "\n";
+  }
+  if (!grade.log.empty()) text += "\nThe compiler said:\n" + indented(grade.log);
+  text += cases_text("On " + book.run.device.name + ":", grade.cases);
+  text += cases_text("Under --check:", grade.checked_cases);
+  return printable(fmt::format("Submission: {}\nExercise:   {}\nFiles used: {}\nVerdict:    {}\n{}",
+                               one_line(grade.name), book.run.plugin,
+                               grade.files.empty() ? "none" : list_of(grade.files),
+                               to_string(grade.status), without_seed(text, book.run.seed)));
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,58 @@
+# make run       verify and time your kernels
+# make check     hunt races and bad accesses
+# make report    write results.json and report.pdf
+# make handin    pack @NAME@.tar.gz
+#
+# Any of these variables can be set on the command line: make run OPTIONS="--cuda-block 64"
+
+@DEFAULTS@MEMORY ?= device
+OPTIONS ?=
+REPORT_OPTIONS ?=
+PDF_OPTIONS ?=
+AUTHOR ?=
+GPUHOST ?= $(if $(shell command -v gpuhost),gpuhost,$(gpuhost_that_wrote_this))
+
+gpuhost_that_wrote_this := @EXECUTABLE@
+name := @NAME@
+sources := @SOURCES@
+notes := $(wildcard notes.md)
+export AUTHOR
+
+exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY) $(OPTIONS)
+measure = $(exercise) $(REPORT_OPTIONS) --json results.json
+render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
+  $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null
+results_are_current = test -f results.json && test -z "$$(find $(sources) -newer results.json)"
+
+.PHONY: run check report handin
+
+run:
+	$(exercise)
+
+check:
+	$(exercise) --check
+
+# In two steps, so that a machine that cannot write a PDF still keeps the results.
+report:
+	$(measure)
+	@$(render)
+	@echo "wrote results.json and report.pdf"
+
+# Results that are newer than the sources stay, since they may come from a machine with a GPU.
+handin:
+	@$(results_are_current) || $(measure) || true
+	@files=; doubts=; \
+	if $(results_are_current); then \
+	  files=results.json; \
+	  $(GPUHOST) report results.json --quiet >/dev/null 2>&1 || doubts="a case fails"; \
+	  $(render); \
+	  if test $$? -le 1; then files="$$files report.pdf"; \
+	  else echo "warning: the archive has no report.pdf" >&2; fi; \
+	else \
+	  doubts="it does not build or run"; \
+	fi; \
+	test -n "$$doubts" || $(exercise) --check --quiet >/dev/null || doubts='`make check` fails'; \
+	tar --create --gzip --file $(name).tar.gz --dereference --transform 's,^,$(name)/,' \
+	  $(sources) Makefile $(notes) $$files || exit; \
+	echo "wrote $(name).tar.gz"; \
+	test -z "$$doubts" || echo "warning: this work is not verified: $$doubts" >&2

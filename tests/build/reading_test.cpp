@@ -1,0 +1,123 @@
+// The parts that read a plugin's files, without a compiler.
+#include "host/build/recipe.hpp"
+#include "host/build/source_text.hpp"
+
+#include <gpuhost/error.hpp>
+#include <gpuhost/random.hpp>
+#include <gpuhost/testing.hpp>
+
+using namespace gpuhost;
+using testing::Arguments;
+
+TEST_CASE("a folder's recipe is what its CMakeLists.txt names") {
+  const TemporaryFolder folder;
+  for (const char* file : {"a.cu", "b c.cpp", "sub/d.cu", "peer.cu", "unused.cu"}) {
+    folder.write(file, "");
+  }
+  folder.write("CMakeLists.txt",
+               "\xEF\xBB\xBF# gpuhost_add_plugin(no)\r\n#[[ nor\r\n(this ]]\r\n"
+               "set(files a.cu \"b c.cpp\")\r\n"
+               "if(X AND (Y OR Z))\r\n  set(optional gmp)\r\nendif()\r\n"
+               "GPUHOST_ADD_PLUGIN (mine SOURCES ${files} # unused.cu\r\n"
+               "  LEARNER_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/sub/d.cu CUDA_SOURCES peer.cu\r\n"
+               "  LIBRARIES m ${optional} CUDA_LIBRARIES CUDA::cublas DEFINITIONS A=1;B\r\n"
+               "  TESTS absent.cpp FLAVORS cuda cpu)\r\n");
+  const Recipe recipe = read_recipe(folder.path());
+  CHECK(recipe.name == "mine");
+  CHECK(recipe.sources == Arguments{"a.cu", "b c.cpp"});
+  CHECK(recipe.learner_sources == Arguments{"sub/d.cu"});
+  CHECK(recipe.cuda_sources == Arguments{"peer.cu"});
+  CHECK(recipe.libraries == Arguments{"-lm"});
+  CHECK(recipe.cuda_libraries == Arguments{"-lcublas"});
+  CHECK(recipe.definitions == Arguments{"A=1", "B"});
+  CHECK(recipe.flavors == std::vector{Flavor::cpu, Flavor::cuda});
+}
+
+TEST_CASE("a CMakeLists.txt that cannot be followed is refused with the cause") {
+  const std::pair<const char*, const char*> expectations[] = {
+      {"project(x)", "has no gpuhost_add_plugin()"},
+      {"\ngpuhost_add_plugin(x SOURCES a.cu", "CMakeLists.txt:2: the bracket"},
+      {"gpuhost_add_plugin(x SOURCES \"a.cu)", "quotation mark is never closed"},
+      {"gpuhost_add_plugin(x SOURCES a.cu)", "names a.cu, which is not there"},
+      {"gpuhost_add_plugin(x)", "names no SOURCES"},
+      {"gpuhost_add_plugin(x SOURCES ${globbed})", "only CMake can work out ${globbed}"}};
+  const TemporaryFolder folder;
+  for (const auto& expectation : expectations) {
+    folder.write("CMakeLists.txt", expectation.first);
+    CHECK_THROWS_WITH_AS(read_recipe(folder.path()), doctest::Contains(expectation.second),
+                         InputError);
+  }
+}
+
+TEST_CASE("any mangled CMakeLists.txt is read or refused as bad input") {
+  const TemporaryFolder folder;
+  folder.write("a.cu", "");
+  Random random(7);
+  const std::string_view syntax = "()\"#[]=\\;${} \n";
+  int read = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::string text = "set(s a.cu) #[[ c ]]\ngpuhost_add_plugin(x SOURCES \"${s}\")\n";
+    text.insert(random.below(text.size()), 1, syntax[random.below(syntax.size())]);
+    text.erase(random.below(text.size()), random.below(3));
+    folder.write("CMakeLists.txt", text);
+    try {
+      read += read_recipe(folder.path()).sources == Arguments{"a.cu"} ? 1 : 0;
+    } catch (const InputError& error) {
+      CHECK(error.what() == testing::Containing(folder.path()));
+    }
+  }
+  CHECK(read > 0);
+}
+
+TEST_CASE("a starter keeps every line outside the marks and none within") {
+  const Arguments begins{"// BEGIN SOLUTION", "  //BEGIN SOLUTION ", "\t/* begin solution */",
+                         "// ### BEGIN SOLUTION"};
+  Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    std::string source;
+    std::string expected;
+    for (int part = 0; part < 8; ++part) {
+      const std::string kept = "kept " + std::to_string(random.next()) + "\n";
+      const std::string& begin = begins[random.below(begins.size())];
+      const bool is_solution = random.below(2) == 0;
+      source += is_solution ? begin + "\nsecret\n\n// END SOLUTION\n" : kept;
+      expected += is_solution ? begin.substr(0, begin.find('/')) + "// YOUR CODE HERE\n" : kept;
+    }
+    REQUIRE(without_solution(source, "a.cu") == expected);
+  }
+}
+
+TEST_CASE("marks that could let a solution through are refused") {
+  for (const char* source :
+       {"x\n// END SOLUTION\n", "x\n// BEGIN SOLUTION\n// BEGIN SOLUTION\n// END SOLUTION\n",
+        "x\nf() { // BEGIN SOLUTION\nsecret } // END SOLUTION\n",
+        "x\n// BEGIN SOLUTION of step 1\nsecret\n// END SOLUTION of step 1\n"}) {
+    CHECK_THROWS_WITH_AS(without_solution(source, "a.cu"), doctest::Contains("a.cu:2: "),
+                         InputError);
+  }
+}
+
+TEST_CASE("a gap counts as written once there is code beside its mark") {
+  const std::string first =
+      "// YOUR CODE HERE\n__global__ void __launch_bounds__(32) one(int x) {\n";
+  const std::string rest = "}\nvoid two(int x,\n         int y) {\n  // YOUR CODE HERE\n}\n";
+  const std::string starter = first + "  // YOUR CODE HERE\n" + rest;
+  REQUIRE(unwritten_gaps(starter, starter).size() == 2);
+  CHECK(unwritten_gaps(starter, starter)[0].function == "one");
+
+  const auto gaps = unwritten_gaps(first + "  // YOUR CODE HERE\n  ++x;\n" + rest, starter);
+  REQUIRE(gaps.size() == 1);
+  CHECK(gaps[0].line == 8);
+  CHECK(gaps[0].function == "two");
+}
+
+TEST_CASE("an exercise may not include a learner's file") {
+  const TemporaryFolder folder;
+  folder.write("exercise.cu", "#include \"between.hpp\"\n");
+  folder.write("between.hpp", "  #  include \"kernels.cuh\"\n");
+  folder.write("kernels.cuh", "");
+  const Recipe recipe = parse_recipe(
+      {"x", "SOURCES", "exercise.cu", "LEARNER_SOURCES", "kernels.cuh"}, folder.path());
+  CHECK_THROWS_WITH_AS(require_learner_sources(recipe), doctest::Contains("keep the solution"),
+                       InputError);
+}

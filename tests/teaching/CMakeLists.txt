@@ -1,0 +1,20 @@
+add_subdirectory(scale)
+gpuhost_add_test(teaching_tests SOURCES starter_test.cpp grade_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json DEPENDS plugin_scale)
+
+# Every folder under plugins/ gets these tests, with no edit here.
+get_property(plugins GLOBAL PROPERTY GPUHOST_PLUGINS)
+set(shipped)
+set(tests)
+foreach(plugin IN LISTS plugins)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/plugins/${plugin}/README.md)
+    list(APPEND shipped plugin_${plugin})
+    string(APPEND tests "WALKTHROUGH_TEST(\"${plugin}\")\n")
+    if(TARGET ${plugin}.kit)
+      string(APPEND tests "STARTER_TEST(\"${plugin}\")\n")
+    endif()
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT shipped_plugins.inc CONTENT "${tests}")
+gpuhost_add_test(walkthrough_tests SOURCES walkthrough_test.cpp DEPENDS ${shipped})
+target_include_directories(walkthrough_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,160 @@
+#include "teaching.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace {
+
+using namespace gpuhost;
+using namespace gpuhost::testing;
+using namespace teaching;
+
+// By the submission's name.
+using Rows = std::map<std::string, nlohmann::json>;
+
+Outcome grade(const TemporaryFolder& home, const Arguments& options) {
+  Arguments command{"grade", "class", "--plugin", "scale", "--backend", "cpu"};
+  command.insert(command.end(), options.begin(), options.end());
+  return run_gpuhost(command, {home.path()});
+}
+
+Rows rows_of(const std::string& json) {
+  Rows rows;
+  const auto root = nlohmann::json::parse(json);
+  for (const auto& row : root.at("submissions")) rows[row.at("name")] = row;
+  return rows;
+}
+
+void check_row(const Rows& rows, const std::string& name, const std::string& status,
+               const std::string& message = "") {
+  INFO(name << ": " << rows.at(name).dump());
+  CHECK(rows.at(name).at("status").get<std::string>() == status);
+  CHECK(rows.at(name).at("message").get<std::string>() == Containing(message));
+}
+
+}  // namespace
+
+TEST_CASE("each submission gets its own verdict in every format") {
+  const TemporaryFolder home;
+  home.write("class/nested/lab/final (2)/Kernels.cu", kernels_with(right_body));
+  home.write("class/nested/__MACOSX/lab/kernels.cu", "litter");
+  home.write("class/nested/lab/final (2)/exercise.cpp", "#error not the learner's to give");
+  home.write("class/own-header/kernels.cu", kernels_with("if (i < n) out[i] = RIGHT;"));
+  home.write("class/own-header/kernels.hpp", "#define RIGHT 3 * in[i] + 7\n");
+  home.write("class/no-tail.cu", kernels_with("if (i < n / 256 * 256) out[i] = 3 * in[i] + 7;"));
+  home.write("class/racy.cu", kernels_with("__shared__ int s; if (i < n) { s = in[i]; "
+                                           "out[i] = 3 * s + 7; }"));
+  home.write("class/twice/a/kernels.cu", "");
+  home.write("class/twice/b/kernels.cu", "");
+  home.write("class/=1+1, \"x\" <&>/report.pdf", "");
+  home.write("class/late.zip", "");
+  std::filesystem::create_directory(home / "class/linked");
+  std::filesystem::create_symlink(scale_folder() + "/kernels.cu", home / "class/linked/kernels.cu");
+
+  const Arguments options{"--seed",  "918273645", "--json",     "g.json",   "--csv",    "g.csv",
+                          "--junit", "g.xml",     "--feedback", "feedback", "--verbose"};
+  const Outcome run = grade(home, options);
+  REQUIRE_MESSAGE(run.status == 1, run.err);
+  const Rows rows = rows_of(contents(home / "g.json"));
+  CHECK(rows.size() == 7);
+  check_row(rows, "nested", "ok");
+  check_row(rows, "own-header", "build-failed", "kernels.cu:5");
+  check_row(rows, "no-tail", "wrong", "n=1001");
+  check_row(rows, "racy", "wrong", "--check");
+  check_row(rows, "twice", "ambiguous", "a/kernels.cu and b/kernels.cu");
+  check_row(rows, "=1+1, \"x\" <&>", "missing", "kernels.cu");
+  check_row(rows, "linked", "missing");
+  CHECK(rows.at("nested").at("seconds").get<double>() > 0);
+  CHECK(rows.at("racy").at("seconds").is_null());
+
+  CHECK(run.out == Containing("7 submissions: 1 ok, 2 wrong, 2 missing, 1 ambiguous, 1 build-f"));
+  CHECK(run.err == Containing("late.zip"));
+  CHECK(run.err == Containing("building 7 of 7"));
+  CHECK(contents(home / "g.csv") == Containing("\n\"'=1+1, \"\"x\"\" <&>\",missing,"));
+  CHECK(contents(home / "g.xml") == Containing("=1+1, &quot;x&quot; &lt;&amp;&gt;"));
+
+  CHECK(rows.at("no-tail").at("message").get<std::string>() == Containing("918273645"));
+  const std::string feedback = contents(home / "feedback/no-tail.txt");
+  CHECK(feedback == Containing("768"));
+  CHECK(occurrences(feedback, "918273645") == 0);
+  CHECK(contents(home / "feedback/own-header.txt") == Containing("'RIGHT' was not declared"));
+  CHECK(occurrences(contents(home / "feedback/own-header.txt"), home.path()) == 0);
+
+  // The second time, only what changed is compiled.
+  CHECK(occurrences(run.err, " -c ") == 7);
+  home.write("class/no-tail.cu", kernels_with(right_body));
+  CHECK(occurrences(grade(home, options).err, " -c ") == 2);
+  check_row(rows_of(contents(home / "g.json")), "no-tail", "ok");
+}
+
+TEST_CASE("a submission that crashes or hangs or eats memory does not stop the rest") {
+  const TemporaryFolder home;
+  home.write("class/crash.cu", kernels_with("out[i] = *(volatile int*)8;"));
+  home.write("class/hang.cu", kernels_with("for (;;) asm volatile(\"\");"));
+  home.write("class/last.cu", kernels_with(right_body));
+  home.write("class/no-launch.cu", "");
+  const Outcome run = grade(home, {"--no-check", "--timeout", "2", "--json", "-"});
+  REQUIRE_MESSAGE(run.status == 1, run.err);
+  const Rows rows = rows_of(run.out);
+  check_row(rows, "crash", "fault");
+  check_row(rows, "hang", "timeout");
+  check_row(rows, "last", "ok");
+  check_row(rows, "no-launch", "build-failed", "launch_scale");
+
+  const TemporaryFolder other;
+  other.write("class/greedy.cu", kernels_with("if (i == 0) { for (int m = 0; m < 1000; ++m) kept = "
+                                              "memset(malloc(1 << 20), 1, 1 << 20); sleep(9); }",
+                                              "#include <unistd.h>\nvoid* volatile kept;"));
+  check_row(rows_of(grade(other, {"--no-check", "--memory-limit", "400", "--json", "-"}).out),
+            "greedy", "fault", "used more than 400 MiB of memory");
+}
+
+TEST_CASE("a compiler that does not finish is stopped") {
+  const TemporaryFolder home;
+  home.write("class/slow.cu", kernels_with(right_body));
+  check_row(rows_of(grade(home, {"--no-check", "--build-timeout", "0.01", "--json", "-"}).out),
+            "slow", "build-failed", "the compiler took more than");
+}
+
+TEST_CASE("options replace the grading cases and a class that passes gives status 0") {
+  const TemporaryFolder home;
+  home.write("class/no-tail.cu", kernels_with("if (i < n / 256 * 256) out[i] = 3 * in[i] + 7;"));
+  const Outcome run =
+      run_gpuhost({"grade", "--n", "512", "--plugin=scale", "--no-check", "class", "--json", "-"},
+                  {home.path()});
+  CHECK_MESSAGE(run.status == 0, run.err);
+  CHECK(rows_of(run.out).at("no-tail").at("cases").at(0).at("parameters").at("n") == 512);
+}
+
+TEST_CASE("each submission is in exactly one shard") {
+  const TemporaryFolder home;
+  for (const char* name : {"a", "b", "c", "d", "e"})
+    home.write(std::string("class/") + name + "/x", "");
+  std::string names;
+  for (const char* shard : {"0/2", "1/2"}) {
+    const Outcome run = grade(home, {"--no-check", "--shard", shard, "--json", "-"});
+    for (const auto& row : rows_of(run.out)) names += row.first;
+  }
+  CHECK(names == "acebd");
+}
+
+TEST_CASE("the teacher's mistakes are not blamed on the class") {
+  const TemporaryFolder home;
+  std::filesystem::create_directory(home / "class");
+  CHECK(grade(home, {}).err == Containing("holds no submission"));
+  home.write("class/one.cu", kernels_with(right_body));
+  const std::pair<Arguments, std::string> expectations[] = {{{"--n", "0"}, "--n"},
+                                                            {{"--sed", "1"}, "'--seed'"},
+                                                            {{"--shard", "2/2"}, "--shard"},
+                                                            {{"--csv", "no/g.csv"}, "no/g.csv"}};
+  for (const auto& [options, message] : expectations) {
+    const Outcome run = grade(home, options);
+    CHECK(run.status == 2);
+    CHECK(run.err == Containing(message));
+    CHECK(run.out.empty());
+  }
+
+  home.write("all.cu", "// BEGIN SOLUTION\n// END SOLUTION\nGPUHOST_PLUGIN(\"all\", All)\n");
+  const Outcome run = run_gpuhost({"grade", "class", "--plugin", "all.cu"}, {home.path()});
+  CHECK(run.status == 2);
+  CHECK(run.err == Containing("would replace its own verifier"));
+}

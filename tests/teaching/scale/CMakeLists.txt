@@ -1,0 +1,2 @@
+gpuhost_add_plugin(scale SOURCES exercise.cpp LEARNER_SOURCES kernels.cu DEFINITIONS OFFSET=7
+  OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR})

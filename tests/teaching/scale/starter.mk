@@ -1,0 +1,1 @@
+REPORT_OPTIONS ?= --cuda-block 32,64

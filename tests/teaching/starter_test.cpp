@@ -1,0 +1,133 @@
+#include "teaching.hpp"
+
+namespace {
+
+using namespace gpuhost;
+using namespace gpuhost::testing;
+using namespace teaching;
+namespace fs = std::filesystem;
+
+// As a learner runs it, with gpuhost not on PATH.
+Finished make(const TemporaryFolder& home, const Arguments& words) {
+  Arguments command{"make", "-C", "mine", "OPTIONS=--backend cpu --samples 1"};
+  command.insert(command.end(), words.begin(), words.end());
+  return run_program(
+      {command, home.path(), {{"XDG_CACHE_HOME", home / "cache"}, {"MAKEFLAGS", ""}}});
+}
+
+std::string archive_listing(const TemporaryFolder& home) {
+  return run_program({{"tar", "-tzf", home / "mine/mine.tar.gz"}}).out;
+}
+
+}  // namespace
+
+TEST_CASE("a starter holds the task and the learner's file without the solution") {
+  for (const std::string& from : {std::string("scale"), scale_folder()}) {
+    const TemporaryFolder home;
+    REQUIRE(run_gpuhost({"new", "mine", "--from", from}, {home.path()}).status == 0);
+    const std::string source = contents(home / "mine/kernels.cu");
+    CHECK(source == Containing("int value) {\n  // YOUR CODE HERE\n  return value;\n"));
+    CHECK(occurrences(source, "YOUR CODE HERE") == 2);
+    CHECK(occurrences(source, "OFFSET") == 0);
+    CHECK(contents(home / "mine/README.md").starts_with("# Scale a vector\n\nWhich block size"));
+    CHECK(contents(home / "mine/given/kernels.hpp") == contents(scale_folder() + "/kernels.hpp"));
+    CHECK_FALSE(fs::exists(home / "mine/exercise.cpp"));
+  }
+}
+
+TEST_CASE("a kit holds none of the solution") {
+  const fs::path kit = fs::path(executable()).parent_path() / "../tests/plugins/scale.kit";
+  CHECK(occurrences(contents(kit / "kernels.cu"), "OFFSET") == 0);
+  for (const auto& file : fs::directory_iterator(kit / "objects")) {
+    CHECK(file.path().filename().string() == Containing("exercise.cpp"));
+  }
+}
+
+TEST_CASE("a learner goes from the starter to the hand-in with make") {
+  if (find_program("make").empty()) return skip("needs make");
+  const TemporaryFolder home;
+  REQUIRE(run_gpuhost({"new", "mine", "--from", "scale"}, {home.path()}).status == 0);
+
+  const Finished fresh = make(home, {"run"});
+  CHECK(fresh.status != 0);
+  CHECK(fresh.out + fresh.err == Containing("begin at ./kernels.cu:4, in scaled: 2 places"));
+
+  const Finished early = make(home, {"handin"});
+  CHECK(early.status == 0);
+  CHECK(early.err == Containing("not verified"));
+  CHECK(archive_listing(home) == Containing("mine/kernels.cu\nmine/Makefile\nmine/results.json\n"));
+
+  home.write("mine/kernels.cu", kernels_with(right_body));
+  home.write("mine/notes.md", "# Answers\n\nAll alike.\n");
+  CHECK(make(home, {"check"}).status == 0);
+  const Finished done = make(home, {"handin", "AUTHOR=O'Neil \"and\" `co`"});
+  CHECK(done.status == 0);
+  CHECK_MESSAGE(occurrences(done.err, "not verified") == 0, done.err);
+  CHECK(archive_listing(home) == Containing("mine/notes.md"));
+  const bool writes_pdf =
+      fs::exists(fs::path(executable()).parent_path() / "../lib/gpuhost/pdf.so");
+  CHECK(occurrences(archive_listing(home), "mine/report.pdf") == (writes_pdf ? 1 : 0));
+  CHECK(read_results_file(home / "mine/results.json").cases.size() == 3);  // serial and two blocks
+
+  // They may be from a GPU, which the machine that packs them lacks.
+  const std::string measured = contents(home / "mine/results.json");
+  CHECK(make(home, {"handin"}).status == 0);
+  CHECK(contents(home / "mine/results.json") == measured);
+
+  home.write("mine/kernels.cu", "no C++");
+  CHECK(make(home, {"handin"}).err == Containing("not verified: it does not build"));
+  CHECK(occurrences(archive_listing(home), "results.json") == 0);
+}
+
+TEST_CASE("--with runs the learner's variants and the baselines and records the file") {
+  const TemporaryFolder home;
+  const std::string file = home.write("any name.cu", kernels_with(right_body));
+  for (const Outcome& run : check_exercise("scale", {"--with", file})) {
+    REQUIRE(run.cases.size() == 2);
+    CHECK(run.cases[0].variant == "serial");
+    CHECK(run.cases[1].variant == "kernel");
+    CHECK(run.run.learner_files == Arguments{file});
+  }
+}
+
+TEST_CASE("--with works on a plugin's source folder") {
+  const TemporaryFolder home;
+  home.write("course/exercise.cpp",
+             "#define OFFSET 7\n" + contents(scale_folder() + "/exercise.cpp"));
+  home.write("course/kernels.hpp", contents(scale_folder() + "/kernels.hpp"));
+  home.write("course/kernels.cu", contents(scale_folder() + "/kernels.cu"));
+  home.write("mine/kernels.cu", kernels_with("if (i < n) out[i] = factor * in[i] + 8;"));
+  const Outcome run = run_exercise("course", "cpu", {"--with", "mine"}, {home.path()});
+  CHECK(run.of("serial").status == Status::ok);
+  CHECK(run.of("kernel").status == Status::wrong);
+}
+
+TEST_CASE("--with names what is wrong with the folder") {
+  const TemporaryFolder home;
+  home.write("renamed/lab1.cu", "");
+  home.write("twice/kernels.cu", "");
+  home.write("twice/old/kernels.cu", "");
+  const std::pair<std::string, std::string> expectations[] = {
+      {"nowhere", "no such file or folder"},
+      {"renamed", "found lab1.cu, but the name must be kernels.cu"},
+      {"twice", "kernels.cu and old/kernels.cu"}};
+  for (const auto& [folder, message] : expectations) {
+    const Outcome run = run_exercise("scale", "cpu", {"--with", folder}, {home.path()});
+    CHECK(run.status == 2);
+    CHECK(run.err == Containing(message));
+  }
+}
+
+TEST_CASE("new --from refuses a plugin whose marks are absent or broken and writes nothing") {
+  const TemporaryFolder home;
+  const std::pair<std::string, std::string> expectations[] = {
+      {"int x;\n", "leaves nothing for a learner"},
+      {"\n// BEGIN SOLUTION\nint x;\n", "a.cu:2: // BEGIN SOLUTION has no // END SOLUTION"}};
+  for (const auto& [source, message] : expectations) {
+    const Outcome run =
+        run_gpuhost({"new", "mine", "--from", home.write("a.cu", source)}, {home.path()});
+    CHECK(run.status == 2);
+    CHECK(run.err == Containing(message));
+    CHECK_FALSE(fs::exists(home / "mine"));
+  }
+}

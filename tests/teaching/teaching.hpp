@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gpuhost/files.hpp>
+#include <gpuhost/testing.hpp>
+
+#include <filesystem>
+
+namespace teaching {
+
+inline std::string contents(const std::string& path) { return gpuhost::read_file(path, 1 << 24); }
+
+inline std::string scale_folder() {
+  return gpuhost::testing::source_folder() + "/tests/teaching/scale";
+}
+
+// The learner's file of `scale`, with this as the kernel's body.
+inline std::string kernels_with(const std::string& body, const std::string& before = "") {
+  return "#include \"kernels.hpp\"\n" + before +
+         "\n__global__ void scale(const int* in, int* out, int n) {\n"
+         "  const int i = blockIdx.x * blockDim.x + threadIdx.x;\n  " +
+         body +
+         "\n}\n"
+         "void launch_scale(const int* in, int* out, int n, unsigned blocks, unsigned threads) {\n"
+         "  scale<<<blocks, threads>>>(in, out, n);\n}\n";
+}
+
+inline const std::string right_body = "if (i < n) out[i] = factor * in[i] + OFFSET;";
+
+inline std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace teaching
