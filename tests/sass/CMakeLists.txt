@@ -1,0 +1,2 @@
+gpuhost_add_test(sass_tests SOURCES analyser_test.cpp command_test.cpp
+                 LIBRARIES gpuhost_sass_analyser nlohmann_json::nlohmann_json)
