@@ -76,9 +76,15 @@ Plugin::Plugin(const std::string& name_or_path, const std::string& with,
 }
 
 Recipe Plugin::teaching_recipe() const {
-  Recipe recipe = recipe_ ? *recipe_ : read_kit(*built_).value_or(Recipe{built_->name});
-  require_learner_sources(recipe);
-  return recipe;
+  const std::optional<Recipe> recipe = recipe_ ? recipe_ : read_kit(*built_);
+  if (!recipe) {
+    throw InputError(
+        fmt::format("'{0}' leaves nothing for a learner to write: there is no {0}.kit in {1}. "
+                    "gpuhost_add_plugin() makes one where it is given LEARNER_SOURCES",
+                    built_->name, built_->folder));
+  }
+  require_learner_sources(*recipe);
+  return *recipe;
 }
 
 std::string Plugin::why_not(Flavor flavor) const {

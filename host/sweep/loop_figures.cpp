@@ -15,7 +15,8 @@ void add_loop_figures(Results& results, const Description::Facts& description, c
   }
   if (kernels.empty()) return;
   // A run on the CPU uses a CUDA build that is there, but does not wait for nvcc to make one.
-  const bool is_built = plugin.learner_files().empty() && plugin.why_not(Flavor::cuda).empty();
+  const bool is_built =
+      plugin.built() && plugin.learner_files().empty() && plugin.why_not(Flavor::cuda).empty();
   const std::string library =
       in_use == Flavor::cuda || is_built ? plugin.library(Flavor::cuda) : "";
   try {

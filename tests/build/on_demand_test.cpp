@@ -115,6 +115,25 @@ TEST_CASE("--check names the line of the user's own file") {
   CHECK(run.out + run.err == Containing("a.cu:6"));
 }
 
+// With no other flavour, even --help needs the CUDA one. It loads without a GPU.
+TEST_CASE("nvcc builds in a folder of any name and its errors point at the user's file") {
+  const TemporaryFolder home;
+  const std::string folder = "Größe, $(x) `y` #1";
+  home.write(folder + "/CMakeLists.txt", "gpuhost_add_plugin(a SOURCES a.cu FLAVORS cuda)");
+  home.write(folder + "/a.cu", "\n#include \"own.cuh\"\n");
+  const std::string header = home.write(folder + "/own.cuh", "\n\nint x = oops;\n");
+  const Surroundings surroundings{home.path(), {{"CUDAARCHS", "75-virtual"}}};
+  const Outcome broken = run_gpuhost({"--plugin", home / folder, "--help"}, surroundings);
+  if (broken.err == Containing("needs nvcc")) return skip("needs nvcc");
+  CHECK(broken.status == 3);
+  CHECK(broken.err == Containing("does not build: " + header + "(3): error"));
+
+  replace_file(header, fresh_exercise());
+  const Outcome mended = run_gpuhost({"--plugin", home / folder, "--help"}, surroundings);
+  CHECK_MESSAGE(mended.out == Containing("vector length"), mended.err);
+  CHECK_FALSE(has_compiled(run_gpuhost({"--plugin", home / folder, "--help"}, surroundings)));
+}
+
 TEST_CASE("new never overwrites and refuses a bad name") {
   const TemporaryFolder home;
   home.write("taken/taken.cu", "my work");

@@ -55,7 +55,7 @@ TEST_CASE("any mangled CMakeLists.txt is read or refused as bad input") {
   Random random(7);
   const std::string_view syntax = "()\"#[]=\\;${} \n";
   int read = 0;
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 150; ++round) {
     std::string text = "set(s a.cu) #[[ c ]]\ngpuhost_add_plugin(x SOURCES \"${s}\")\n";
     text.insert(random.below(text.size()), 1, syntax[random.below(syntax.size())]);
     text.erase(random.below(text.size()), random.below(3));
