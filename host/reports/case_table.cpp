@@ -8,17 +8,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace gpuhost {
 namespace {
 
-// The wider side of the interval, as a part of the median.
+// The wider side of the interval as a part of the median, or both sides where it is lopsided.
 std::string interval_cell(const Timing& time) {
   if (time.low == time.high && time.samples.size() < 2) return "1 sample";
   if (time.median <= 0) return "";
-  const double spread = std::max(time.high - time.median, time.median - time.low) / time.median;
-  return fmt::format("+/-{:.{}f}%", 100 * spread, spread < 0.1 ? 1 : 0);
+  const double below = 100 * (1 - time.low / time.median);
+  const double above = 100 * (time.high / time.median - 1);
+  if (std::abs(above - below) > 10) return fmt::format("-{:.0f}/+{:.0f}%", below, above);
+  const double wider = std::max(below, above);
+  return fmt::format("+/-{:.{}f}%", wider, wider < 10 ? 1 : 0);
 }
 
 std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& device,

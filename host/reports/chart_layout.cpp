@@ -86,24 +86,28 @@ class ChartPainter {
 
   // Breaks at spaces, and inside a word that is too long by itself.
   std::vector<std::string> broken(const std::string& text, double width) const {
+    const std::string clean = one_line(text);
+    if (width_of(clean) <= width) return {clean};
     std::vector<std::string> rows(1);
-    for (const char c : one_line(text)) {
+    for (std::size_t at = 0, end = 0; at < clean.size(); at = end) {
+      for (end = at + 1; (static_cast<unsigned char>(clean[end]) & 0xc0) == 0x80;) ++end;
+      const std::string character = clean.substr(at, end - at);
       std::string& row = rows.back();
-      const bool starts_character = (static_cast<unsigned char>(c) & 0xc0) != 0x80;
-      if (starts_character && c != ' ' && !row.empty() && width_of(row + 'n') > width + em_ / 2) {
+      if (character != " " && !row.empty() && width_of(row + character) > width) {
         const std::size_t space = std::min(row.rfind(' '), row.size());
         std::string rest = row.substr(std::min(space + 1, row.size()));
         row.erase(space);
         rows.push_back(std::move(rest));
       }
-      rows.back() += c;
+      rows.back() += character;
     }
     return rows;
   }
 
   void title_rows(double x, const std::string& text, Anchor anchor) {
-    const double room = anchor == Anchor::middle ? 2 * (style_.width - x) : style_.width - x;
-    for (const std::string& row : broken(text, room - em_)) {
+    const double room =
+        anchor == Anchor::middle ? 2 * std::min(x, style_.width - x) : style_.width - x;
+    for (const std::string& row : broken(text, room + 0.01 * em_)) {
       label(x, top_ + 0.65 * em_, row, anchor);
       top_ += 1.3 * em_;
     }
@@ -179,12 +183,15 @@ class ChartPainter {
 
   // Below a plot that ends at `top_`; the values run from `left` to `right`.
   void horizontal_ticks(const Scale& scale, double left, double right) {
+    double taken = -em_;
     for (const Scale::Tick& tick : scale.ticks()) {
       const double x = std::lerp(left, right, scale.position(tick.value));
-      const double half = width_of(tick.label) / 2;
       line({x, top_}, {x, top_ + 0.3 * em_}, ink::rule, 0.07);
-      label(std::min(std::max(x, half), style_.width - half), top_ + em_, tick.label,
-            Anchor::middle, ink::muted);
+      const double half = width_of(tick.label) / 2;
+      const double middle = std::min(std::max(x, half), style_.width - half);
+      if (middle - half < taken + 0.3 * em_) continue;
+      label(middle, top_ + em_, tick.label, Anchor::middle, ink::muted);
+      taken = middle + half;
     }
     top_ += 1.65 * em_;
     title_rows((left + right) / 2, scale.title(), Anchor::middle);
@@ -258,6 +265,12 @@ class ChartPainter {
   // Bars lie on their side, so that long names read level. The figures stand in a column of their
   // own, where no bar or line runs through them.
   void bars() {
+    const Axis& x = chart_.x;
+    if (!x.label.empty())
+      title_rows(0, x.label + (x.unit.empty() ? "" : " (" + x.unit + ")"), Anchor::start);
+    // A unit that takes no prefix is the same for all, and stands on the axis.
+    const Axis figure_axis{.unit =
+                               chart_.y.unit == "s" || chart_.y.unit == "B/s" ? chart_.y.unit : ""};
     double names = 0;
     double figures = 0;
     for (const std::string& category : chart_.categories)
@@ -267,7 +280,7 @@ class ChartPainter {
     for (std::size_t i = 0; i < chart_.series.size(); ++i) {
       for (const Point& point : chart_.series[i].points) {
         groups[static_cast<std::size_t>(point.x)].emplace_back(i, point);
-        figures = std::max(figures, width_of(format_on_axis(point.y, chart_.y)));
+        figures = std::max(figures, width_of(format_on_axis(point.y, figure_axis)));
       }
     }
     const double left = names + 1.2 * em_;
@@ -294,7 +307,7 @@ class ChartPainter {
         const double y = middle(row, groups[i].size());
         bar(scale.is_logarithmic() ? left : x_at(0),
             {x_at(point.y), y, x_at(point.low), x_at(point.high)}, series, scale.is_logarithmic());
-        label(style_.width, y, format_on_axis(point.y, chart_.y), Anchor::end);
+        label(style_.width, y, format_on_axis(point.y, figure_axis), Anchor::end);
       }
       top_ += height + (chart_.series.size() > 1 ? 0.5 : 0.1) * em_;
     }

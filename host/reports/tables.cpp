@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t longest_figure = 26;  // "1,234 us to 1,240 us" is one, a sentence is not
 constexpr std::size_t chart_bar_width = 24;
+constexpr std::size_t narrowest_wrapped_text = 24;
 
 bool is_figure(std::string_view cell) {
   if (cell.size() > longest_figure) return false;
@@ -22,6 +23,55 @@ bool is_figure(std::string_view cell) {
     if (cell.starts_with(sign)) cell.remove_prefix(sign.size());
   }
   return !cell.empty() && cell[0] >= '0' && cell[0] <= '9';
+}
+
+using Row = std::vector<std::string>;
+
+std::size_t longest_word(std::string_view text) {
+  std::size_t longest = 0;
+  for (const std::string_view word : split(text, ' '))
+    longest = std::max(longest, display_width(word));
+  return longest;
+}
+
+// Headers give way first, and then the columns of text, each time the one with the most to give.
+std::vector<std::size_t> text_widths(const Table& table, const std::vector<bool>& figures,
+                                     std::size_t limit) {
+  std::vector<std::size_t> widths;
+  std::vector<std::size_t> bodies;
+  std::vector<std::size_t> words;
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < figures.size(); ++i) {
+    std::size_t body = std::max(longest_word(table.header[i]), display_width(table.header[i]) / 2);
+    std::size_t word = std::max(body, narrowest_wrapped_text);
+    for (const Row& row : table.rows) {
+      body = std::max(body, display_width(row[i]));
+      if (limit > 0) word = std::max(word, longest_word(row[i]));
+    }
+    widths.push_back(std::max(body, display_width(table.header[i])));
+    bodies.push_back(body);
+    words.push_back(figures[i] ? body : std::min(word, body));
+    total += widths.back() + (i > 0 ? 2 : 0);
+  }
+  for (const std::vector<std::size_t>* least : {&bodies, &words}) {
+    for (; limit > 0 && total > limit; --total) {
+      std::size_t giver = 0;
+      for (std::size_t i = 0; i < widths.size(); ++i) {
+        if (widths[i] - (*least)[i] > widths[giver] - (*least)[giver]) giver = i;
+      }
+      if (widths[giver] == (*least)[giver]) break;
+      --widths[giver];
+    }
+  }
+  return widths;
+}
+
+Row cell_lines(const std::string& cell, std::size_t width) {
+  if (display_width(cell) <= width) return {cell};
+  const std::string text = wrapped(cell, width);
+  Row lines;
+  for (const std::string_view line : split(trim(text), '\n')) lines.emplace_back(trim(line));
+  return lines;
 }
 
 }  // namespace
@@ -55,32 +105,43 @@ std::vector<bool> figure_columns(const Table& table) {
       const std::string& cell = row[column];
       if (!cell.empty() && cell != "-") votes += is_figure(cell) ? 2 : -1;
     }
-    figures.push_back(votes > 0);
+    figures.push_back(votes > 0 || (votes == 0 && column > 0 && !table.rows.empty() &&
+                                    table.rows[0][column] == "-"));
   }
   return figures;
 }
 
-std::vector<std::string> aligned_lines(const Table& table) {
-  Table tidy = tidied(table);
+std::vector<std::string> aligned_lines(const Table& table, std::size_t width) {
+  const Table tidy = tidied(table);
   const std::vector<bool> figures = figure_columns(tidy);
-  tidy.rows.insert(tidy.rows.begin(), tidy.header);
-  std::vector<std::string> lines(tidy.rows.size());
-  for (std::size_t column = 0; column < figures.size(); ++column) {
-    std::size_t width = 0;
-    for (const auto& row : tidy.rows) width = std::max(width, display_width(row[column]));
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string& cell = tidy.rows[i][column];
-      const std::string padding(width - display_width(cell), ' ');
-      if (column > 0) lines[i] += "  ";
-      lines[i] += figures[column] ? padding + cell : cell + padding;
+  const std::vector<std::size_t> widths = text_widths(tidy, figures, width);
+  std::vector<std::string> lines;
+  const auto add = [&](const Row& row, bool is_header) {
+    std::vector<Row> cells;
+    std::size_t height = 1;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      height = std::max(height, cells.emplace_back(cell_lines(row[i], widths[i])).size());
     }
-  }
+    const std::size_t top = lines.size();
+    lines.resize(top + height);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      cells[i].insert(is_header ? cells[i].begin() : cells[i].end(), height - cells[i].size(), "");
+      for (std::size_t j = 0; j < height; ++j) {
+        const std::string& part = cells[i][j];
+        const std::string padding(widths[i] - std::min(widths[i], display_width(part)), ' ');
+        lines[top + j].append(i > 0 ? 2 : 0, ' ') += figures[i] ? padding + part : part + padding;
+      }
+    }
+  };
+  add(tidy.header, true);
+  for (const Row& row : tidy.rows) add(row, false);
   return lines;
 }
 
-std::string table_text(const Table& table, const std::string& indent) {
-  std::string text = table.caption.empty() ? "" : indent + one_line(table.caption) + "\n";
-  for (std::string& line : aligned_lines(table)) {
+std::string table_text(const Table& table, const std::string& indent, std::size_t width) {
+  std::string text =
+      table.caption.empty() ? "" : wrapped(table.caption, width > 0 ? width : SIZE_MAX, indent);
+  for (std::string& line : aligned_lines(table, width - std::min(width, indent.size()))) {
     line.erase(line.find_last_not_of(' ') + 1);
     if (!line.empty()) text += indent + line + "\n";
   }

@@ -15,11 +15,12 @@ void drop_empty_columns(Table& table);
 std::vector<bool> figure_columns(const Table& table);
 
 // The header and then each row, in aligned columns, with no line feeds. The last cell is padded
-// too, so that all lines are equally wide.
-std::vector<std::string> aligned_lines(const Table& table);
+// too, so that all lines are equally wide. Given a `width`, it wraps the header and long text to
+// come as near to that as it can.
+std::vector<std::string> aligned_lines(const Table& table, std::size_t width = 0);
 
-// Those lines for a terminal, each after `indent`.
-std::string table_text(const Table& table, const std::string& indent = "");
+// The caption and those lines for a terminal, each after `indent`.
+std::string table_text(const Table& table, const std::string& indent = "", std::size_t width = 0);
 
 // A figure with its axis's unit: "6.70 us", "1,877 GB/s", "512".
 std::string format_on_axis(double value, const Axis& axis);

@@ -118,10 +118,7 @@ struct BlockText {
     }
     return text;
   }
-  std::string operator()(const Table& table) const {
-    const std::string caption = table.caption.empty() ? "" : (*this)(Paragraph{table.caption});
-    return caption + table_text({"", table.header, table.rows}, "  ");
-  }
+  std::string operator()(const Table& table) const { return table_text(table, "  ", style.width); }
   // A chart mostly draws figures that the tables already hold.
   std::string operator()(const Chart& chart) const {
     return style.verbosity == Verbosity::verbose ? (*this)(chart_figures(chart, style.unicode))
