@@ -70,7 +70,9 @@ DeviceInfo device_at_hand(const GivenOptions& given) {
     throw InputError(fmt::format("--device {}: this machine has {}, counted from 0", index,
                                  count_of(list.devices.size(), "GPU")));
   }
-  return list.devices[index];
+  // Only an opened device has had its latency measured.
+  const RunSettings settings{.backend = "cuda", .device = {.device = static_cast<int>(index)}};
+  return worker.ask(OpenQuestion{settings}).device;
 }
 
 void override_figures(sass::Model& model, const GivenOptions& given) {

@@ -68,7 +68,7 @@ const Loop& Analysis::main_loop() const {
 }
 
 Analysis analyse(const Kernel& kernel, const Model& model) {
-  Analysis analysis{.kernel = &kernel, .name = name_of(kernel), .warnings = kernel.warnings};
+  Analysis analysis{.kernel = &kernel, .name = name_of(kernel.symbol), .warnings = kernel.warnings};
   for (const Extent extent : find_loops(kernel, analysis.warnings)) {
     analysis.loops.push_back(analyse_loop(kernel, extent, model));
   }
@@ -82,8 +82,8 @@ Analysis analyse(const Kernel& kernel, const Model& model) {
   return analysis;
 }
 
-std::string name_of(const Kernel& kernel) {
-  return kernel.symbol.empty() ? "snippet" : kernel_name(std::string(kernel.symbol));
+std::string name_of(std::string_view symbol) {
+  return symbol.empty() ? "snippet" : kernel_name(std::string(symbol));
 }
 
 std::string_view role_name(Role role) {

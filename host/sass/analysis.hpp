@@ -42,7 +42,7 @@ struct Analysis {
 Analysis analyse(const Kernel& kernel, const Model& model);
 
 // The kernel's name as its source spells it, without its parameters.
-std::string name_of(const Kernel& kernel);
+std::string name_of(std::string_view symbol);
 
 std::string_view role_name(Role role);
 

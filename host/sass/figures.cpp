@@ -22,8 +22,8 @@ const Kernel* find_kernel(const Listing& listing, const DeviceInfo& device,
                           const KernelRecord& record) {
   const Kernel* newest = nullptr;
   for (const Kernel& kernel : listing.kernels) {
-    const bool matches =
-        record.symbol.empty() ? name_of(kernel) == record.name : kernel.symbol == record.symbol;
+    const bool matches = record.symbol.empty() ? name_of(kernel.symbol) == record.name
+                                               : kernel.symbol == record.symbol;
     if (!matches || !runs_on(kernel, device)) continue;
     if (newest == nullptr || kernel.architecture > newest->architecture) newest = &kernel;
   }

@@ -40,24 +40,29 @@ void keep_architecture(Listing& listing, int architecture, const std::string& fi
       fmt::format("--arch sm_{}: '{}' has code only for {}", architecture, file, some_of(others)));
 }
 
+bool matches(std::string_view symbol, const std::string& part) {
+  return contains(symbol, part) || contains(name_of(symbol), part);
+}
+
+bool matches_any(std::string_view symbol, const std::vector<std::string>& parts) {
+  return std::ranges::any_of(parts, [&](const std::string& part) { return matches(symbol, part); });
+}
+
 void keep_kernels(Listing& listing, const std::vector<std::string>& parts,
                   const std::string& file) {
-  const auto matches = [](const Kernel& kernel, const std::string& part) {
-    return contains(kernel.symbol, part) || contains(name_of(kernel), part);
-  };
   for (const std::string& part : parts) {
-    if (std::ranges::any_of(listing.kernels, [&](auto& each) { return matches(each, part); })) {
+    if (std::ranges::any_of(listing.kernels,
+                            [&](auto& each) { return matches(each.symbol, part); })) {
       continue;
     }
     std::set<std::string> names;
-    for (const Kernel& kernel : listing.kernels) names.insert(name_of(kernel));
+    for (const Kernel& kernel : listing.kernels) names.insert(name_of(kernel.symbol));
     const std::string near_miss = suggestion(part, {names.begin(), names.end()});
     throw InputError(fmt::format("--kernel {}: no such kernel in '{}'{}", part, file,
                                  near_miss.empty() ? "; it has " + some_of(names) : near_miss));
   }
-  std::erase_if(listing.kernels, [&](const Kernel& kernel) {
-    return std::ranges::none_of(parts, [&](auto& part) { return matches(kernel, part); });
-  });
+  std::erase_if(listing.kernels,
+                [&](const Kernel& kernel) { return !matches_any(kernel.symbol, parts); });
 }
 
 void deliver(const std::string& path, std::string_view contents) {
@@ -74,7 +79,11 @@ Listing requested_listing(const SassRequest& request, std::vector<std::string>& 
     throw InputError("--arch " + request.architecture +
                      " is no architecture; write one like sm_90");
   }
-  std::string text = listing_of(request.file);
+  SymbolFilter is_wanted;
+  if (!request.kernels.empty() && request.save.empty()) {
+    is_wanted = [&](const std::string& symbol) { return matches_any(symbol, request.kernels); };
+  }
+  std::string text = listing_of(request.file, is_wanted);
   const std::string to_save = request.save.empty() ? "" : text;
   Listing listing = read_listing(std::move(text), architecture);
   warnings = listing.warnings;
@@ -130,8 +139,11 @@ std::string add_loop_figures(const std::string& library, const DeviceInfo& devic
            "nvcc "
            "and cuobjdump, which need no GPU, and build again";
   }
+  std::set<std::string> names;
+  for (const KernelRecord* kernel : kernels) names.insert(kernel->name);
+  const auto is_wanted = [&](const std::string& symbol) { return names.contains(name_of(symbol)); };
   try {
-    return set_loop_figures(read_listing(listing_of(library)), device, kernels);
+    return set_loop_figures(read_listing(listing_of(library, is_wanted)), device, kernels);
   } catch (const std::exception& error) {
     return error.what();
   }

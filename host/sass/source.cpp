@@ -7,10 +7,13 @@
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
 #include <gpuhost/support/process.hpp>
+#include <gpuhost/support/temporary_folder.hpp>
 #include <gpuhost/text.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 namespace gpuhost::sass {
 namespace {
@@ -44,27 +47,60 @@ void require_within_limit(std::size_t bytes, const std::string& what) {
                   what));
 }
 
-std::string disassemble(const std::string& path) {
-  require_within_limit(fs::file_size(path), "'" + path + "'");
-  const std::string cuobjdump = require_tool("cuobjdump");
-  const std::string helpers = fs::path(require_tool("nvdisasm")).parent_path();
-
-  // An absolute path cannot be taken for an option.
-  Finished run = run_program({.arguments = {cuobjdump, "-sass", fs::absolute(path)},
-                              .environment = {{"NVDISASM_PATH", helpers}}});
-  require_within_limit(run.out.size(), "the listing of '" + path + "'");
+// `folder` is where it puts what it extracts.
+std::string run_cuobjdump(std::vector<std::string> arguments, const std::string& path,
+                          const std::string& folder = "") {
+  arguments.insert(arguments.begin(), fs::absolute(require_tool("cuobjdump")));
+  arguments.push_back(fs::absolute(path));  // which cannot be taken for an option
+  const std::string helpers = fs::absolute(require_tool("nvdisasm")).parent_path();
+  Finished run = run_program({arguments, folder, {{"NVDISASM_PATH", helpers}}});
   if (run.status != 0) {
     const std::string_view said = trim(run.err.empty() ? run.out : run.err);
     throw InputError(fmt::format("cuobjdump cannot read '{}': {:.300}", path,
                                  said.empty() ? "it " + run.to_string() : std::string(said)));
   }
-  if (run.out.find("Function") == std::string::npos) {
+  return std::move(run.out);
+}
+
+// Each kernel's code has a section, whose name ends in the kernel's symbol.
+bool holds_wanted_kernel(const std::string& cubin, const SymbolFilter& is_wanted) {
+  constexpr std::string_view prefix("\0.text.", 7);
+  for (auto at = cubin.find(prefix); at != cubin.npos; at = cubin.find(prefix, at + 1)) {
+    if (is_wanted(cubin.c_str() + at + prefix.size())) return true;
+  }
+  return false;
+}
+
+// A library holds a cubin for each source file and architecture. Extracting them all is quick, and
+// disassembling even one is not. Empty where that shortcut finds nothing or is unsafe.
+std::string disassemble_wanted(const std::string& path, const SymbolFilter& is_wanted) {
+  const TemporaryFolder folder;
+  const std::string log = run_cuobjdump({"-xelf", "all"}, path, folder.path());
+  const std::set<fs::path> cubins(fs::directory_iterator(folder.path()), {});
+  const bool names_collided = std::ranges::count(log, '\n') != std::ssize(cubins);
+  if (names_collided) return "";
+
+  std::string listing;
+  for (const fs::path& cubin : cubins) {
+    if (!holds_wanted_kernel(read_file(cubin, largest_listing), is_wanted)) continue;
+    listing += run_cuobjdump({"-sass"}, cubin);
+    if (listing.size() > largest_listing) break;
+  }
+  return listing;
+}
+
+std::string disassemble(const std::string& path, const SymbolFilter& is_wanted) {
+  require_within_limit(fs::file_size(path), "'" + path + "'");
+  std::string listing = is_wanted ? disassemble_wanted(path, is_wanted) : "";
+  if (listing.empty()) listing = run_cuobjdump({"-sass"}, path);
+  require_within_limit(listing.size(), "the listing of '" + path + "'");
+  if (listing.find("Function") == listing.npos) {
     throw InputError(fmt::format(
         "'{}' holds no machine code for a GPU; if it has only PTX, build it with -arch=sm_90 or "
         "another real architecture",
         path));
   }
-  return std::move(run.out);
+  return listing;
 }
 
 // A dump with both kinds of code has addresses too.
@@ -75,8 +111,8 @@ bool is_only_ptx(const std::string& text) {
 
 }  // namespace
 
-std::string listing_of(const std::string& path) {
-  if (is_machine_code(path)) return disassemble(path);
+std::string listing_of(const std::string& path, const SymbolFilter& is_wanted) {
+  if (is_machine_code(path)) return disassemble(path, is_wanted);
   std::string text = read_text_file(path, largest_listing);
   if (is_only_ptx(text)) {
     throw InputError("'" + path +

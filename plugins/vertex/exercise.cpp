@@ -13,9 +13,8 @@ gpuhost::MemoryNeed memory_need(const gpuhost::Parameters& parameters) {
   return {.setup = 2 * array, .buffers = 3 * array};
 }
 
-gpuhost::Parameters case_of(int blocks, int threads, int vertices) {
-  return {
-      {"blocks", blocks}, {"cuda-block", threads}, {"mib", vertices * 0x1p-20 * sizeof(Vertex)}};
+gpuhost::Parameters case_of(int blocks, int threads, double mib) {
+  return {{"blocks", blocks}, {"cuda-block", threads}, {"mib", mib}};
 }
 
 class VertexTransform final : public gpuhost::Exercise {
@@ -42,12 +41,13 @@ class VertexTransform final : public gpuhost::Exercise {
     d.variant("cub", "cub::DeviceTransform").peer().skip(why_no_cub()).needs_memory(memory_need);
     d.variant("copy", "a device-to-device copy of the array").limit().needs_memory(memory_need);
 
-    // In the first, the end falls inside a warp, and every depth has a remainder.
-    d.check_case(case_of(3, 64, 3 * 64 * 22 + 101));
-    d.check_case(case_of(2, 96, 13));
-    d.grading_case(case_of(3, 96, 3 * 96 * 166 + 101));
-    d.grading_case(case_of(1, 1024, 1024 * 16));
-    d.grading_case(case_of(5, 32, 13));
+    // Arrays that end inside a warp and leave each depth a remainder; that have fewer vertices
+    // than threads; and that end with a whole iteration.
+    d.check_case(case_of(3, 64, 0.033));
+    d.check_case(case_of(2, 96, 0.0001));
+    d.grading_case(case_of(3, 96, 0.365));
+    d.grading_case(case_of(5, 32, 0.0001));
+    d.grading_case(case_of(1, 1024, 0.125));
   }
 
   void plan(gpuhost::Plan& plan) override { plan_sweep(plan); }
