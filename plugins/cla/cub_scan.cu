@@ -1,4 +1,4 @@
-// Addition is a scan: a run of words has the effect of its highest word that does not propagate.
+// Addition is a scan: a run of limbs has the effect of its highest limb that does not propagate.
 #include <stdexcept>
 
 #include "peers.hpp"
@@ -25,44 +25,47 @@ void add_cub(const Limb*, const Limb*, Limb*, std::size_t, void*, std::size_t) {
 
 #include <cub/device/device_scan.cuh>
 
-#include "word.hpp"
+#include "effect.hpp"
 
 namespace cla {
 namespace {
 
+// CUB picks its tile size by the type that it scans. Of limbs of 32 to 256 bits and of states of
+// 1 to 24 bytes, this pair is the fastest for long numbers.
+using State = std::uint64_t;
+
 // The iterators fuse both additions into the scan, so no effect or carry goes through memory.
 struct ReadEffect {
-  const Word* a;
-  const Word* b;
-  __device__ unsigned operator()(std::size_t i) const {
-    return add_words(__ldg(a + i), __ldg(b + i)).effect;
-  }
+  const Limb* a;
+  const Limb* b;
+  __device__ State operator()(std::size_t i) const { return effect_of(__ldg(a + i), __ldg(b + i)); }
 };
 
 struct WriteSum {
-  const Word* a;
-  const Word* b;
-  Word* sum;
-  __device__ void operator()(std::size_t i, unsigned carry) const {
-    sum[i] = with_carry(add_words(__ldg(a + i), __ldg(b + i)).value, carry);
+  const Limb* a;
+  const Limb* b;
+  Limb* sum;
+  __device__ void operator()(std::size_t i, State carry) const {
+    sum[i] = __ldg(a + i) + __ldg(b + i) + carry;
   }
 };
 
-struct Chain {
-  __device__ unsigned operator()(unsigned low, unsigned high) const {
+struct Concatenate {
+  __device__ State operator()(State low, State high) const {
     return high == propagates ? low : high;
   }
 };
 
-void scan(const Word* a, const Word* b, Word* sum, std::size_t limbs, void* scratch,
+void scan(const Limb* a, const Limb* b, Limb* sum, std::size_t limbs, void* scratch,
           std::size_t& scratch_bytes) {
   const cudaError_t error = cub::DeviceScan::ExclusiveScan(
       scratch, scratch_bytes,
       thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0), ReadEffect{a, b}),
-      thrust::make_tabulate_output_iterator(WriteSum{a, b, sum}), Chain{}, unsigned{kills},
-      limbs / limbs_per_word);
-  if (error != cudaSuccess)
+      thrust::make_tabulate_output_iterator(WriteSum{a, b, sum}), Concatenate{}, State{kills},
+      limbs);
+  if (error != cudaSuccess) {
     throw std::runtime_error(std::string("CUB: ") + cudaGetErrorString(error));
+  }
 }
 
 }  // namespace
@@ -77,7 +80,7 @@ std::size_t cub_scratch_bytes(std::size_t limbs) {
 
 void add_cub(const Limb* a, const Limb* b, Limb* sum, std::size_t limbs, void* scratch,
              std::size_t scratch_bytes) {
-  scan(as_words(a), as_words(b), as_words(sum), limbs, scratch, scratch_bytes);
+  scan(a, b, sum, limbs, scratch, scratch_bytes);
 }
 
 }  // namespace cla

@@ -1,7 +1,7 @@
 // The tuned adder. It reads each operand once and writes the sum once, 3/8 of a byte for each bit,
 // where the eleven steps move about 13. A thread block adds one tile of the numbers.
+#include "effect.hpp"
 #include "packed.hpp"
-#include "word.hpp"
 
 namespace cla {
 namespace {
@@ -10,8 +10,33 @@ constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xFFFFFFFF;
 constexpr unsigned tile_threads = 256;
 constexpr unsigned tile_warps = tile_threads / warp_size;
-constexpr unsigned rows = 4;  // words a thread
+constexpr unsigned rows = 4;  // words a thread: fewer ballots and barriers for each byte
 constexpr std::size_t tile_words = tile_threads * rows;
+constexpr unsigned team_tiles = 8;  // see Noticeboard
+
+using Word = ulonglong2;  // the widest load and store that a thread has
+constexpr std::size_t limbs_per_word = 2;
+
+const Word* as_words(const std::uint64_t* limbs) { return reinterpret_cast<const Word*>(limbs); }
+Word* as_words(std::uint64_t* limbs) { return reinterpret_cast<Word*>(limbs); }
+
+struct WordSum {
+  Word value;  // with no carry-in
+  Effect effect;
+};
+
+__device__ WordSum add_words(Word a, Word b) {
+  const __uint128_t x = static_cast<__uint128_t>(a.y) << 64 | a.x;
+  const __uint128_t sum = x + (static_cast<__uint128_t>(b.y) << 64 | b.x);
+  const Word value{static_cast<std::uint64_t>(sum), static_cast<std::uint64_t>(sum >> 64)};
+  return {value, ~sum == 0 ? propagates : sum < x ? generates : kills};
+}
+
+__device__ Word with_carry(Word word, unsigned carry) {
+  word.x += carry;
+  word.y += word.x < carry ? 1 : 0;
+  return word;
+}
 
 // The effects of 32 neighbours, as two ballots. One integer addition ripples a carry through them
 // all, which makes the processor's own adder the lookahead unit.
@@ -36,34 +61,63 @@ __device__ Chain chain_of(Effect effect) {
           __ballot_sync(all_lanes, effect == propagates)};
 }
 
+struct Lookback {
+  Effect carry;
+  unsigned abandoned;  // tiles just below this one, whose sum it must write
+};
+
+// How tiles learn of a carry that comes from afar.
+//
+// A tile that waits has no loads in flight, and if all tiles waited, memory would idle. But a tile
+// in which every bit propagates has a sum of all ones or all zeros, which another can write. So it
+// posts a notice and leaves. Only the last of a team stays, and its notice is for the whole team.
+//
 // A notice holds an effect and the serial number of its launch in one word. So it needs no fence,
 // and those of earlier launches need no kernel to clear them.
+//
+// Like CUB's scan, this relies on thread blocks starting in order. GPUs do that, but CUDA does not
+// promise it.
 class Noticeboard {
  public:
   Noticeboard(Notice* notices, std::uint64_t serial) : notices_(notices), serial_(serial) {}
 
-  __device__ void post(Effect effect) const { notices_[blockIdx.x] = serial_ << 2 | effect; }
+  __device__ void post(Effect effect) const { notices_[blockIdx.x] = notice_of(effect); }
 
-  // A warp finds the carry into its tile: that of the nearest tile below that does not propagate.
-  // Like CUB's scan, it relies on thread blocks starting in order. GPUs do that, but CUDA does not
-  // promise it.
-  __device__ Effect look_back(unsigned lane) const {
-    for (int nearest = static_cast<int>(blockIdx.x) - 1;;) {
-      const int tile = nearest - static_cast<int>(lane);
-      const Notice notice = tile >= 0 ? notices_[tile] : serial_ << 2 | kills;
-      const unsigned stops = __ballot_sync(all_lanes, notice != (serial_ << 2 | propagates));
-      if (stops == 0) {
-        nearest -= warp_size;
-        continue;
-      }
-      const int distance = __ffs(stops) - 1;
-      const Notice found = __shfl_sync(all_lanes, notice, distance);
-      if (found >> 2 == serial_) return static_cast<Effect>(found & 3);
-      nearest -= distance;  // that tile has yet to post
+  // For the first warp of a tile.
+  __device__ Lookback look_back(const Chain& tile) const {
+    const unsigned mates = blockIdx.x % team_tiles;
+    Lookback found = search(blockIdx.x - 1, 1, mates);
+    if (found.carry == propagates) {
+      if (threadIdx.x == 0) post(tile.after(propagates));
+      found.carry = search(blockIdx.x - 1 - mates, team_tiles, blockIdx.x / team_tiles).carry;
     }
+    if (threadIdx.x == 0) post(tile.after(found.carry));  // spares later tiles this search
+    return found;
   }
 
  private:
+  __device__ Notice notice_of(Effect effect) const { return serial_ << 2 | effect; }
+
+  // Goes down `count` notices, a warp's width at a time, to the first that does not propagate.
+  __device__ Lookback search(unsigned nearest, unsigned stride, unsigned count) const {
+    for (unsigned passed = 0; passed < count;) {
+      const unsigned distance = passed + threadIdx.x;
+      const Notice notice =
+          distance < count ? notices_[nearest - distance * stride] : notice_of(propagates);
+      const unsigned stops = __ballot_sync(all_lanes, notice != notice_of(propagates));
+      if (stops == 0) {
+        passed += warp_size;
+        continue;
+      }
+      const unsigned lane = __ffs(stops) - 1;
+      const Notice stop = __shfl_sync(all_lanes, notice, lane);
+      passed += lane;
+      const bool is_posted = stop >> 2 == serial_;
+      if (is_posted) return {static_cast<Effect>(stop & 3), passed};
+    }
+    return {propagates, count};
+  }
+
   volatile Notice* notices_;
   std::uint64_t serial_;
 };
@@ -72,7 +126,7 @@ __global__ void __launch_bounds__(tile_threads)
     add_tiles(const Word* a, const Word* b, Word* sum, std::size_t words, Noticeboard board) {
   __shared__ Effect warp_effects[tile_warps];
   __shared__ Effect limb_below;
-  __shared__ Effect found_carry;
+  __shared__ Lookback found;
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned warp = threadIdx.x / warp_size;
   const std::size_t tile_start = blockIdx.x * tile_words;
@@ -91,9 +145,7 @@ __global__ void __launch_bounds__(tile_threads)
   // The limb below the tile settles its carry-in, unless all 64 bits propagate. So on ordinary
   // numbers no tile waits for another.
   if (threadIdx.x == 0) {
-    const std::uint64_t p = tile_start > 0 ? a[tile_start - 1].y : 0;
-    const std::uint64_t q = tile_start > 0 ? b[tile_start - 1].y : 0;
-    limb_below = p == ~q ? propagates : p > ~q ? generates : kills;
+    limb_below = tile_start > 0 ? effect_of(a[tile_start - 1].y, b[tile_start - 1].y) : kills;
   }
 
   // Upward: words, rows, warps, the tile.
@@ -109,18 +161,21 @@ __global__ void __launch_bounds__(tile_threads)
   __syncthreads();
   const Chain tile = chain_of(lane < tile_warps ? warp_effects[lane] : propagates);
   Effect carry_in = limb_below;
-  if (threadIdx.x == 0) board.post(tile.after(carry_in));
+  const Effect effect = tile.after(carry_in);
+  const bool ends_team = blockIdx.x % team_tiles == team_tiles - 1;
+  if (threadIdx.x == 0 && (effect != propagates || !ends_team)) board.post(effect);
+  if (effect == propagates && !ends_team) return;  // never the last tile, whose padding kills
 
   if (carry_in == propagates) {
     if (warp == 0) {
-      const Effect carry = board.look_back(lane);
-      if (lane == 0) {
-        board.post(tile.after(carry));  // spares the tiles above the rest of the search
-        found_carry = carry;
-      }
+      const Lookback result = board.look_back(tile);
+      if (lane == 0) found = result;
     }
     __syncthreads();
-    carry_in = found_carry;
+    carry_in = found.carry;
+    const Word filling = with_carry({~0ULL, ~0ULL}, carry_in);
+    const std::size_t from = tile_start - found.abandoned * tile_words;
+    for (std::size_t i = from + threadIdx.x; i < tile_start; i += tile_threads) sum[i] = filling;
   }
 
   // Downward again.
@@ -133,7 +188,7 @@ __global__ void __launch_bounds__(tile_threads)
   }
 }
 
-constexpr unsigned floor_threads = 256;
+constexpr unsigned floor_threads = 512;
 
 __global__ void xor_words(const Word* a, const Word* b, Word* sum, std::size_t words) {
   const std::size_t i = std::size_t{blockIdx.x} * floor_threads + threadIdx.x;
