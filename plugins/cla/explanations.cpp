@@ -39,9 +39,14 @@ double seconds_on_bits(const CaseResult& result) {
          seconds_of_step(result, 10);
 }
 
-std::string share_of_steps(const CaseResult& best) {
+double seconds_of_kernels(const CaseResult& result) {
   double total = 0;
-  for (const gpuhost::KernelRecord& kernel : best.kernels) total += kernel.seconds;
+  for (const gpuhost::KernelRecord& kernel : result.kernels) total += kernel.seconds;
+  return total;
+}
+
+std::string share_of_steps(const CaseResult& best) {
+  const double total = seconds_of_kernels(best);
   if (total == 0) return "";
   return format("Steps 1, 2, 10 and 11, which touch every bit, take {} of the kernels' time.",
                 format_percent(seconds_on_bits(best) / total));
@@ -121,12 +126,14 @@ std::string as_fast_as(const CaseResult& result, const CaseResult& other) {
 
 // The size at which ripple's time, which grows with the bits, meets the GPU's nearly fixed costs.
 std::string break_even(const Sweep& sweep) {
-  const double fixed = sweep.best.host_seconds - seconds_on_bits(sweep.best);
-  if (seconds_on_bits(sweep.best) == 0 || fixed <= 0) return "";
-  const double bits = fixed / sweep.ripple->seconds.median * bits_of(sweep.best);
+  const CaseResult& best = sweep.best;
+  if (seconds_on_bits(best) == 0) return "";
+  const double launching = std::max(0.0, best.host_seconds - best.seconds.median);
+  const double fixed = launching + seconds_of_kernels(best) - seconds_on_bits(best);
+  const double bits = fixed / sweep.ripple->seconds.median * bits_of(best);
   return format(
-      "Launching, waiting and the seven small steps cost {}, in which ripple adds {} "
-      "bits; it wins on any shorter number.",
+      "Launching, waiting and the seven small steps cost {}. In that time ripple adds {} bits, "
+      "so it wins on short numbers.",
       format_seconds(fixed), format_count(std::llround(bits)));
 }
 

@@ -100,6 +100,7 @@ TEST_CASE("the report names the best block size and its speed-ups") {
   CHECK(prose == Containing("200x over serial-cla and 100x over serial-ripple"));
   CHECK(prose == Containing("With transfers it is 10.0x over serial-cla and 5.00x over"));
   CHECK(prose == Containing("ripple is slower"));
+  CHECK(prose == Containing("cost 35.0 us. In that time ripple adds 23,488 bits"));
   CHECK(prose == Containing("50.0x as fast as stepwise"));
   CHECK(prose == Containing("1.25x the time of its memory traffic"));
 }
