@@ -1,0 +1,257 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace dot {
+namespace {
+
+using namespace gpuhost;
+using Cases = Report::Cases;
+
+constexpr std::array variants{"serial",      "global-atomic", "shared-atomic", "shuffle",
+                              "shared-tree", "tuned",         "cublas",        "cub"};
+
+// No kernel gets all of what the pins allow. From this share on, little else is left to remove.
+constexpr double bound_by_reading = 0.7;
+
+std::size_t length_of(const CaseResult& result) { return result.problem.size("n"); }
+
+std::size_t block_of(const CaseResult& result) {
+  return result.launch.has("cuda-block") ? result.launch.size("cuda-block") : 0;
+}
+
+// Each variant at its best block size, from the bottom rung up.
+Cases ladder_of(const Cases& cases) {
+  Cases ladder;
+  for (const char* variant : variants) {
+    if (const CaseResult* best = fastest(of_variant(cases, variant))) ladder.push_back(best);
+  }
+  return ladder;
+}
+
+struct Atomics {
+  std::size_t in_block = 0;  // a full one
+  std::size_t in_all = 0;
+
+  std::string text() const {
+    if (in_all == 0) return "0";
+    return fmt::format("{} ({})", format_count(in_all), format_count(in_block));
+  }
+};
+
+struct AtomicsMade {
+  Atomics global;
+  Atomics shared;
+};
+
+// These follow from the rung's design and its grid. What the libraries do is not known.
+std::optional<AtomicsMade> atomics_of(const CaseResult& result) {
+  if (result.kind == VariantKind::peer) return std::nullopt;
+  const std::size_t block = block_of(result);
+  if (block == 0) return AtomicsMade{};
+
+  const std::size_t blocks = (length_of(result) + block - 1) / block;
+  const Atomics each_thread{block, length_of(result)};
+  const Atomics each_warp{block / 32, blocks * (block / 32)};
+  const Atomics each_block{1, blocks};
+  if (result.variant == "global-atomic") return AtomicsMade{each_thread, {}};
+  if (result.variant == "shared-atomic") return AtomicsMade{each_block, each_thread};
+  if (result.variant == "shuffle") return AtomicsMade{each_block, each_warp};
+  return AtomicsMade{each_block, {}};
+}
+
+// 0 where the variant did not run on a GPU.
+double share_of_peak(const CaseResult& result, const DeviceInfo& device) {
+  if (result.on_host || result.emulated || device.peak_bytes_per_second == 0) return 0;
+  return result.bytes_per_second() / device.peak_bytes_per_second;
+}
+
+Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
+  Table table{
+      fmt::format("{}{}. Gain is over the rung above; atomics are in all (and a block).",
+                  count_of(length_of(*ladder[0]), "element"), device.emulated ? ", emulated" : ""),
+      {"Variant", "Block", "Time", "GB/s", "Of peak", "Gain", "Global atomics", "Shared atomics"},
+      {}};
+  const CaseResult* last = nullptr;
+  for (const CaseResult* rung : ladder) {
+    const auto atomics = atomics_of(*rung);
+    const double share = share_of_peak(*rung, device);
+    const bool has_gain =
+        last != nullptr && rung->kind != VariantKind::peer && last->emulated == rung->emulated;
+    table.rows.push_back(
+        {rung->variant, block_of(*rung) != 0 ? std::to_string(block_of(*rung)) : "-",
+         format_seconds(rung->seconds.median), format_figure(rung->bytes_per_second() / 1e9),
+         share > 0 ? format_percent(share) : "-",
+         has_gain ? format_ratio(last->seconds.median / rung->seconds.median) : "-",
+         atomics ? atomics->global.text() : "-", atomics ? atomics->shared.text() : "-"});
+    last = rung;
+  }
+  return table;
+}
+
+Point rate_point(double x, const CaseResult& result) {
+  const auto bytes = static_cast<double>(result.bytes);
+  const Timing& time = result.seconds;
+  if (time.low <= 0) return {x, result.bytes_per_second()};
+  return {x, result.bytes_per_second(), bytes / time.high, bytes / time.low};
+}
+
+Chart rate_chart(const std::string& title, Axis x, const DeviceInfo& device) {
+  Chart chart;
+  chart.title = title + (device.emulated ? " (emulated)" : "");
+  chart.x = std::move(x);
+  chart.y = {"Rate of reading", "B/s", true};
+  if (!device.emulated && device.peak_bytes_per_second > 0) {
+    chart.levels.push_back({"peak", device.peak_bytes_per_second});
+  }
+  return chart;
+}
+
+Chart chart_of_rungs(const Cases& ladder, const DeviceInfo& device) {
+  Chart chart = rate_chart("How fast each rung reads the vectors", {"Variant"}, device);
+  chart.kind = Chart::Kind::bars;
+  Series& series = chart.series.emplace_back(Series{"rate", {}});
+  for (const CaseResult* rung : ladder) {
+    series.points.push_back(rate_point(static_cast<double>(chart.categories.size()), *rung));
+    chart.categories.push_back(rung->variant);
+  }
+  return chart;
+}
+
+// Adds a line for each variant that has more than one case, and says whether there is any.
+bool add_lines(Chart& chart, const Cases& cases, std::size_t (*x_of)(const CaseResult&)) {
+  for (const char* variant : variants) {
+    Series series{variant, {}};
+    for (const CaseResult* result : of_variant(cases, variant)) {
+      series.points.push_back(rate_point(static_cast<double>(x_of(*result)), *result));
+    }
+    std::ranges::sort(series.points, {}, &Point::x);
+    if (series.points.size() > 1) chart.series.push_back(std::move(series));
+  }
+  return !chart.series.empty();
+}
+
+// Along the lengths if they were swept, else along the block sizes, else a bar for each rung.
+Chart chart_of_sweep(const std::vector<Cases>& problems, const DeviceInfo& device) {
+  Cases best;
+  for (const Cases& cases : problems) {
+    for (const CaseResult* rung : ladder_of(cases)) best.push_back(rung);
+  }
+  Chart by_length = rate_chart("Rate by length", {"Elements", "", true}, device);
+  if (add_lines(by_length, best, length_of)) return by_length;
+
+  Chart by_block = rate_chart("Rate by block size", {"Threads a block", "", true}, device);
+  if (add_lines(by_block, problems.back(), block_of)) return by_block;
+  return chart_of_rungs(ladder_of(problems.back()), device);
+}
+
+std::string what_bounds(const CaseResult& rung, const RunInfo& run) {
+  const double share = share_of_peak(rung, run.device);
+  if (run.cache == "warm" && rung.bytes <= run.device.l2_bytes && share >= bound_by_reading) {
+    return "reads the vectors from the L2 cache, so the memory's peak does not bound it.";
+  }
+  if (share >= bound_by_reading) {
+    return fmt::format("is bound by reading the vectors: at {} of peak, the sum costs little.",
+                       format_percent(share));
+  }
+
+  const double seconds = rung.seconds.median;
+  const std::string reading = fmt::format("reading at peak would take {} of its {}",
+                                          format_seconds(share * seconds), format_seconds(seconds));
+  if (rung.kind == VariantKind::tuned || seconds < 10e-6) {
+    return fmt::format(
+        "is too short to fill the memory's pipeline: {}; a launch and the trip to "
+        "memory cost a few microseconds at any length.",
+        reading);
+  }
+
+  const AtomicsMade atomics = *atomics_of(rung);
+  const auto each = [seconds](std::size_t count) {
+    return format_seconds(seconds / static_cast<double>(count));
+  };
+  if (rung.variant == "global-atomic") {
+    return fmt::format("queues all threads at one address, which takes an atomic every {}; {}.",
+                       each(atomics.global.in_all), reading);
+  }
+  if (rung.variant == "shared-atomic") {
+    return fmt::format("queues {} threads at each block's shared variable; {}.",
+                       format_count(atomics.shared.in_block), reading);
+  }
+  return fmt::format(
+      "loads only 8 bytes a thread before {}, and makes a global atomic every {}; {}.",
+      rung.variant == "shuffle" ? "its shuffles" : "a barrier for each halving",
+      each(atomics.global.in_all), reading);
+}
+
+void explain_times(Report& report, const Cases& ladder) {
+  if (report.device().emulated) {
+    report.section("What bounds each rung")
+        .paragraph("Only a GPU can tell. The counts of atomics and the rounding hold there too.");
+    return;
+  }
+
+  List findings;
+  const CaseResult* tuned = fastest(of_variant(ladder, "tuned"));
+  for (const CaseResult* rung : ladder) {
+    if (rung->kind != VariantKind::peer && share_of_peak(*rung, report.device()) > 0) {
+      findings.items.push_back(rung->variant + " " + what_bounds(*rung, report.run()));
+    } else if (rung->kind == VariantKind::peer && tuned != nullptr) {
+      findings.items.push_back(
+          fmt::format("tuned is {} as fast as {}{}.",
+                      format_ratio(rung->seconds.median / tuned->seconds.median), rung->variant,
+                      tuned->seconds.overlaps(rung->seconds) ? ", a tie within the noise" : ""));
+    }
+  }
+  if (!findings.items.empty()) report.section("What bounds each rung").add(findings);
+}
+
+void explain_rounding(Report& report, const Cases& ladder) {
+  Table table{fmt::format("A compensated double sum gives {:.10g}.",
+                          ladder[0]->metrics.number("reference")),
+              {"Variant", "Value", "Relative error", "Summation depth"},
+              {}};
+  for (const CaseResult* rung : ladder) {
+    const Parameters& metrics = rung->metrics;
+    table.rows.push_back({rung->variant, fmt::format("{:.9g}", metrics.number("value")),
+                          fmt::format("{:.1e}", metrics.number("relative_error")),
+                          format_count(metrics.number("summation_depth"))});
+  }
+  Section& section = report.section("Rounding").add(table);
+
+  const auto error_of = [](const CaseResult* rung) {
+    return rung->metrics.number("relative_error");
+  };
+  const CaseResult* worst = std::ranges::max(ladder, {}, error_of);
+  for (const std::string& note : worst->notes) {
+    if (note.starts_with("rounding")) section.paragraph("In " + worst->variant + ", " + note + ".");
+  }
+}
+
+}  // namespace
+
+void write_report(Report& report) {
+  report.title("Dot product: a ladder of reductions");
+  std::vector<Cases> problems = report.timed_by_problem();
+  if (problems.empty()) return;
+  std::ranges::sort(problems, {}, [](const Cases& cases) { return length_of(*cases[0]); });
+
+  const Cases ladder = ladder_of(problems.back());
+  report.section("The ladder")
+      .add(ladder_table(ladder, report.device()))
+      .add(chart_of_sweep(problems, report.device()));
+  explain_times(report, ladder);
+  explain_rounding(report, ladder);
+
+  problems.pop_back();
+  for (const Cases& cases : problems) {
+    report.section("Shorter vectors", Section::Rank::detail)
+        .add(ladder_table(ladder_of(cases), report.device()));
+  }
+}
+
+}  // namespace dot
