@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view typeset_minus = "\u2212";
 constexpr std::array<std::string_view, 5> group_marks{" ", "'", "\u00A0", "\u202F", "\u2019"};
+constexpr std::array marks_before_numbers{"[", "(", "{", "'",      "<",      ">",
+                                          "=", "~", "$", "\u20AC", "\u00A3", "\u2248"};
 
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -122,16 +124,17 @@ bool is_numeral(std::string_view text) { return parse(text, '.') || fits_decimal
 bool is_word(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  constexpr std::array missing{"na", "n/a", "#n/a", "null", "none", "-", "?"};
+  constexpr std::array missing{"na", "n/a", "#n/a", "null", "none", "?"};
   const bool is_spreadsheet_error =
       text.starts_with('#') && text.size() > 4 && (text.ends_with('!') || text.ends_with('?'));
   if (is_spreadsheet_error || std::ranges::count(missing, lower) > 0 || is_numeral(text))
     return false;
 
-  text.remove_prefix(std::min(text.find_first_not_of("[({$'"), text.size()));
+  for (const std::string_view mark : marks_before_numbers) take(text, mark);
   take_sign(text);
   take(text, ".");
-  return take_digits(text).empty();
+  const bool is_wide_digit = text >= "\uFF10" && text < "\uFF1A";
+  return take_digits(text).empty() && !is_wide_digit;
 }
 
 }  // namespace dot

@@ -130,6 +130,19 @@ Cells cells_of_row(const Cell& line, char separator, const std::string& path) {
   return cells;
 }
 
+// An empty cell at the end of a row is a missing number if the header names it.
+void require_named_cells(const Cell& header, const Cell& line, char separator,
+                         const std::string& path) {
+  const Row names = split_row(header.text, separator);
+  const Row row = split_row(line.text, separator);
+  if (names.size() != row.size() || filled_part(names).size() < 2) return;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (row[i].empty() && !names[i].empty()) {
+      refuse(path, line.line, fmt::format("the number under {} is missing", quoted(names[i])));
+    }
+  }
+}
+
 Cells cells_of_column(Lines lines, char separator, const std::string& path) {
   Cells cells;
   cells.reserve(lines.size());
@@ -168,6 +181,10 @@ TableVector vector_in(std::string_view text, const std::string& path) {
   if (separator == ',' && is_column_with_commas(headings, data, path)) {
     separator = no_separator;
     table.remark = path + " is read as one column of numbers, with the commas inside them";
+  }
+  if (!headings.empty()) {
+    table.last_heading = headings.back();
+    if (data.size() == 1) require_named_cells(headings.back(), data[0], separator, path);
   }
   table.cells = data.size() == 1 ? cells_of_row(data[0], separator, path)
                                  : cells_of_column(data, separator, path);

@@ -8,6 +8,7 @@ namespace dot {
 struct TableVector {
   Cells cells;
   bool prefers_decimal_comma = false;  // semicolons go with decimal commas
+  Cell last_heading;                   // empty if there is none
   std::string remark;
 };
 

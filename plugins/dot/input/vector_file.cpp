@@ -23,6 +23,7 @@ struct VectorFile {
   std::string path;
   std::vector<float> values;
   std::vector<unsigned> lines;  // of each value; none for a binary file
+  std::string passed_over;      // the likeliest place of a number that is thought missing
 };
 
 bool has_extension(std::string_view path, std::string_view extension) {
@@ -63,6 +64,10 @@ VectorFile read_text_vector(const std::string& path, std::vector<std::string>& r
       has_extension(path, ".raw") ? TableVector{raw_cells(text, path)} : vector_in(text, path);
   if (!table.remark.empty()) remarks.push_back(table.remark);
   VectorFile file{path, parse_numbers(table.cells, table.prefers_decimal_comma, path), {}};
+  if (const Cell& heading = table.last_heading; !heading.text.empty()) {
+    file.passed_over = fmt::format(" ({} on line {} of that file is taken as a header)",
+                                   quoted(heading.text), heading.line);
+  }
   file.lines.reserve(table.cells.size());
   for (const Cell& cell : table.cells) file.lines.push_back(cell.line);
   return file;
@@ -78,10 +83,10 @@ VectorFile read_vector(const std::string& path, std::vector<std::string>& remark
 
 [[noreturn]] void refuse_lengths(const VectorFile& longer, const VectorFile& shorter) {
   const std::size_t paired = shorter.values.size();
-  const std::string what =
-      fmt::format("the lengths differ: this file has {} and {} has {}, so number {} has no partner",
-                  gpuhost::count_of(longer.values.size(), "number"), shorter.path,
-                  gpuhost::format_count(paired), gpuhost::format_count(paired + 1));
+  const std::string what = fmt::format(
+      "the lengths differ: this file has {} and {} has {}, so number {} has no partner{}",
+      gpuhost::count_of(longer.values.size(), "number"), shorter.path,
+      gpuhost::format_count(paired), gpuhost::format_count(paired + 1), shorter.passed_over);
   if (longer.lines.empty()) throw gpuhost::InputError(longer.path + ": " + what);
   refuse(longer.path, longer.lines[paired], what);
 }

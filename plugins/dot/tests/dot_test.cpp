@@ -55,7 +55,6 @@ std::string report_with_times(const std::vector<std::pair<std::string, double>>&
   Results results = run_exercise("dot", "cpu", {"--n", "1000", "--samples", "1"});
   results.run.device.emulated = false;
   results.run.device.peak_bytes_per_second = 1e12;
-  results.document = {};
   for (CaseResult& result : results.cases) {
     result.status = Status::skipped;
     result.emulated = false;
@@ -68,7 +67,8 @@ std::string report_with_times(const std::vector<std::pair<std::string, double>>&
   }
   const TemporaryFolder folder;
   const std::string path = folder.write("results.json", to_json_text(results));
-  const Outcome outcome = run_gpuhost({"report", path, "--report", folder / "report.md"});
+  const Outcome outcome =
+      run_gpuhost({"report", path, "--plugin", "dot", "--report", folder / "report.md"});
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   return read_file(folder / "report.md", 1 << 20);
 }

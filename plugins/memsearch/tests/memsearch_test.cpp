@@ -203,7 +203,6 @@ TEST_CASE("the report ranks the spaces and counts the bank conflicts") {
   const Desk desk;
   desk.run({"--json", "results.json"});
   Results results = read_results_file(desk / "results.json");
-  results.document = {};
   results.run.device.emulated = false;
   results.run.device.clock_hz = 1e9;
   for (CaseResult& result : results.cases) {
@@ -212,7 +211,8 @@ TEST_CASE("the report ranks the spaces and counts the bank conflicts") {
     result.seconds = {seconds, seconds, seconds, {seconds}};
   }
   const std::string path = desk.write("gpu.json", to_json_text(results));
-  REQUIRE(run_gpuhost({"report", path, "--report", desk / "report.md"}).status == 0);
+  REQUIRE(run_gpuhost({"report", path, "--plugin", "memsearch", "--report", desk / "report.md"})
+              .status == 0);
   const std::string report = desk.text("report.md");
   CHECK(report == Containing("shared: the fastest, at 100 cycles"));
   CHECK(report == Containing("constant: 3.00x the time of shared, at 300 cycles"));
