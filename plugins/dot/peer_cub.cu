@@ -9,6 +9,13 @@
 namespace dot {
 namespace {
 
+struct OneProduct {
+  const float* a;
+  const float* b;
+
+  __host__ __device__ float operator()(unsigned i) const { return a[i] * b[i]; }
+};
+
 // CUB widens its loads only for plain pointers, so this hands it four products at a time.
 struct FourProducts {
   const float* a;
@@ -28,11 +35,19 @@ struct FourProducts {
 };
 
 // With no storage, it only sets `bytes`.
-void cub_sum(void* storage, std::size_t& bytes, FourProducts products, float* total) {
-  const auto terms =
-      thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0), products);
-  const cudaError_t error =
-      cub::DeviceReduce::Sum(storage, bytes, terms, total, (products.n + 3) / 4);
+void cub_dot(void* storage, std::size_t& bytes, const float* a, const float* b, std::size_t n,
+             float* total) {
+  const auto sum = [&](auto term, auto count) {
+    const thrust::counting_iterator<decltype(count)> indices(0);
+    return cub::DeviceReduce::Sum(storage, bytes, thrust::make_transform_iterator(indices, term),
+                                  total, count);
+  };
+
+  // Each length gets the faster form, as measured on an H200. In between, wide terms would leave
+  // CUB too few blocks to fill the GPU.
+  const bool is_wide = n < 8000 || n > 40'000'000;
+  const cudaError_t error = is_wide ? sum(FourProducts{a, b, n}, (n + 3) / 4)
+                                    : sum(OneProduct{a, b}, static_cast<unsigned>(n));
   if (error != cudaSuccess) {
     throw std::runtime_error(std::string("CUB failed: ") + cudaGetErrorString(error));
   }
@@ -42,11 +57,11 @@ void cub_sum(void* storage, std::size_t& bytes, FourProducts products, float* to
 
 PeerLaunch prepare_cub(gpuhost::Device& device, std::size_t n) {
   std::size_t needed = 0;
-  cub_sum(nullptr, needed, {nullptr, nullptr, n}, nullptr);
+  cub_dot(nullptr, needed, nullptr, nullptr, n, nullptr);
   const auto storage = device.scratch<unsigned char>("CUB's storage", needed);
   return [storage, n](const float* a, const float* b, float* total) {
     std::size_t bytes = storage.size();
-    cub_sum(storage.data(), bytes, {a, b, n}, total);
+    cub_dot(storage.data(), bytes, a, b, n, total);
   };
 }
 
