@@ -135,9 +135,14 @@ std::string file_to_read(const std::string& operand, const GivenOptions& given) 
                          operand.ends_with(".check.so");
   if (!is_plugin) return operand;
 
-  const Plugin plugin(operand, given.text("with"), plugin_folders(given.all("plugin-dir")));
-  if (const std::string why = plugin.why_not(Flavor::cuda); !why.empty()) throw MachineError(why);
-  return plugin.library(Flavor::cuda);
+  try {
+    const Plugin plugin(operand, given.text("with"), plugin_folders(given.all("plugin-dir")));
+    if (const std::string why = plugin.why_not(Flavor::cuda); !why.empty()) throw MachineError(why);
+    return plugin.library(Flavor::cuda);
+  } catch (const InputError& error) {
+    if (!is_name || given.has("with")) throw;
+    throw InputError("no file '" + operand + "', and " + error.what());
+  }
 }
 
 void check_outputs(const GivenOptions& given) {

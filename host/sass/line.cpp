@@ -35,6 +35,16 @@ std::size_t mark_length(std::string_view text) {
   return std::ranges::count(token, ':') >= 4 ? token.size() : 0;
 }
 
+// This takes care of tabs, a debugger's colours and the no-break spaces of a pasted handout.
+void blank_unprintable(std::span<char> line) {
+  bool in_escape = false;
+  for (char& c : line) {
+    const bool is_printable = !in_escape && c >= ' ' && c <= '~';
+    in_escape = c == '\x1b' || (in_escape && !is_letter(c));
+    if (!is_printable) c = ' ';
+  }
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> LineSplitter::blank_comments(std::span<char> line) {
@@ -64,8 +74,7 @@ std::optional<std::uint64_t> LineSplitter::blank_comments(std::span<char> line) 
 }
 
 Line LineSplitter::split(std::span<char> line) {
-  // This takes care of tabs, byte order marks and the no-break spaces of a pasted handout.
-  for (char& c : line) c = c < ' ' || c > '~' ? ' ' : c;
+  blank_unprintable(line);
   const std::optional<std::uint64_t> commented_address = blank_comments(line);
 
   Line parts{.rest = trim({line.data(), line.size()})};

@@ -113,8 +113,8 @@ class ListingReader {
   void add_statement(std::string_view text, std::optional<std::uint64_t> address, bool terminated) {
     const auto syntax = parse_syntax(text);
     if (!syntax || !is_instruction(*syntax, address.has_value(), terminated)) {
-      const bool was_meant_as_one =
-          syntax ? (address || terminated) && syntax->mentions_register() : address && terminated;
+      const bool was_meant_as_one = syntax ? (address || terminated) && syntax->mentions_register()
+                                           : address && (terminated || contains(text, ","));
       if (was_meant_as_one) warn_unread(text);
       return;
     }

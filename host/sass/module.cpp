@@ -1,5 +1,6 @@
 #include "host/common/module.hpp"
 #include "figures.hpp"
+#include "host/common/installation.hpp"
 #include "host/common/suggest.hpp"
 #include "output.hpp"
 #include "sass_module.hpp"
@@ -135,9 +136,12 @@ SassOutcome analyse_file(const SassRequest& request) {
 std::string add_loop_figures(const std::string& library, const DeviceInfo& device,
                              const std::vector<KernelRecord*>& kernels) {
   if (library.empty()) {
-    return "the plugin has no CUDA build to take machine code from; install the CUDA Toolkit's "
-           "nvcc "
-           "and cuobjdump, which need no GPU, and build again";
+    const std::string lack = "this run had no CUDA build to take machine code from; ";
+    return lack +
+           (find_cuda_tool("nvcc").empty()
+                ? "install the CUDA Toolkit's nvcc and cuobjdump, which need no GPU, and build "
+                  "again"
+                : "`gpuhost sass PLUGIN`, with the same --with if any, builds and analyses one");
   }
   std::set<std::string> names;
   for (const KernelRecord* kernel : kernels) names.insert(kernel->name);

@@ -133,6 +133,7 @@ TEST_CASE("one loop reads alike in every tool's and handout's spelling") {
         "/*0018*/ @P0 BRA 0x0; }",
         "/*0000*/ LD R2, [R8] &wr=0x2 ?trans1;\n/*0010*/ IADD3 R8, R8, R2, RZ &req={2} ?WAIT4;\n"
         "/*0020*/ @P0 BRA 0x0 ?trans5;",
+        "=> 0x70 <+0>:\t\x1b[32mLD\x1b[m R2, [R8]\n0x80 <+16>: IADD R8, R8, R2\n0x90: @P0 BRA 0x70",
         "L: --:-:1:-:2 LD R2, [R8];\n01:-:-:Y:6 IADD R8, R8, R2; /* a\nb */\n@P0 BRA L;"}) {
     INFO(std::string(text));
     const Analysed code(text);
@@ -178,6 +179,7 @@ TEST_CASE("an unknown opcode is counted and named and writes its first operand")
 
 TEST_CASE("what cannot be read or found is reported") {
   CHECK(Analysed("MOV R1, R0;\nIADD R2 R1, R0;").listing.warnings.at(0) == Containing("line 2"));
+  CHECK(Analysed("0: NOP\n1: **MOV** R2, R1").listing.warnings.at(0) == Containing("line 2"));
   CHECK(Analysed("MOV R1, R0;\n/* open\nEXIT;").listing.warnings.at(0) == Containing("never ends"));
   CHECK(Analysed("MOV R1, R0;\n@P0 BRA 0x990;").analysis.warnings.at(0) == Containing("0x990"));
 }

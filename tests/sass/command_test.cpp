@@ -131,6 +131,7 @@ TEST_CASE("a file with no instruction or too many bytes is refused") {
   check_refused({folder.write("prose.txt", "Add R1 to the total, then stop.\n")}, "no instruction");
   check_refused({folder.write("a.ptx", ".version 8.0\nadd.s32 %r1, %r2, %r3;\nret;\n")}, "PTX");
   check_refused({folder / "absent.sass"}, "absent.sass");
+  check_refused({"absent"}, "no file 'absent', and no plugin");
   const std::string large = folder.write("large.sass", hopper_listing);
   std::filesystem::resize_file(large, (256 << 20) + 1);
   check_refused({large}, "256 MiB");
