@@ -11,7 +11,10 @@ namespace {
 constexpr Colour heading_colour = 0x0b4f7c;
 constexpr Colour caveat_ground = 0xfff4d9;
 constexpr double small_print = 0.88;
-constexpr double widest_table_beside_a_chart = 0.62;  // of the frame
+
+// As parts of the frame's width. Curves need more room than bars.
+constexpr double widest_table_beside_bars = 0.62;
+constexpr double widest_table_beside_curves = 0.48;
 constexpr double widest_chart = 0.8;
 
 class Galley {
@@ -52,7 +55,7 @@ class Galley {
   }
 
   void masthead(const Article& article) {
-    append(text(article.title, {1.7 * em_, true}), 0);
+    append(text(article.title, {1.55 * em_, true}), 0);
     Strips byline = text(article.byline, {em_, false, ink::muted});
     byline.back().height += 0.4 * em_;
     byline.back().add_rule(byline.back().height, frame_.width, ink::rule);
@@ -76,8 +79,10 @@ class Galley {
     }
     const std::vector<Block>& blocks = section.blocks;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      const bool is_figure = !std::holds_alternative<Paragraph>(blocks[i]);
-      const double gap = i == 0 && !section.heading.empty() ? (is_figure ? 0.25 : 0.1) : 0.55;
+      const bool is_figure =
+          std::holds_alternative<Table>(blocks[i]) || std::holds_alternative<Chart>(blocks[i]);
+      const bool follows_heading = i == 0 && !section.heading.empty();
+      const double gap = follows_heading ? (is_figure ? 0.25 : 0.1) : (is_figure ? 0.85 : 0.55);
       if (Strips both =
               i + 1 < blocks.size() ? side_by_side(blocks[i], blocks[i + 1], size) : Strips{};
           !both.empty()) {
@@ -129,7 +134,9 @@ class Galley {
       row = chart_strip(*other, left - gutter, 11 * size, size);
     } else if (const auto* table = std::get_if<Table>(&first)) {
       const TableLayout layout(type_, *table, 0.92 * size);
-      if (layout.compact_width() > widest_table_beside_a_chart * frame_.width) return {};
+      const bool has_bars = chart->kind == Chart::Kind::bars;
+      const double widest = has_bars ? widest_table_beside_bars : widest_table_beside_curves;
+      if (layout.compact_width() > widest * frame_.width) return {};
       left = std::max(left, layout.compact_width() + gutter);
       row = stacked(layout.strips(left - gutter));
       if (row.height > frame_.height / 2) return {};

@@ -16,6 +16,8 @@ constexpr double side_margin = 50;
 constexpr double top_margin = 44;
 constexpr double usual_size = 10;
 constexpr double smallest_size = 8;
+constexpr double smallest_size_of_many_pages = 9;
+constexpr std::size_t most_pages_to_shrink = 4;
 constexpr std::size_t most_optional_cases = 60;
 constexpr std::size_t most_cases = 500;
 
@@ -70,10 +72,14 @@ std::vector<Page> lay_out(Typesetter& type, const Article& article, Paper paper)
       std::ranges::count(article.sections, Section::Rank::main, &Section::rank) == 0;
   double size = usual_size;
   std::vector<Page> pages = pages_at(size, needs_cases);
-  for (int step = 1; pages.size() == 2; ++step) {
+  // Smaller type has to save a page, and the smallest has to leave only one.
+  const std::size_t usual_pages = pages.size();
+  const double least = usual_pages == 2 ? smallest_size : smallest_size_of_many_pages;
+  const bool may_shrink = usual_pages > 1 && usual_pages <= most_pages_to_shrink;
+  for (int step = 1; may_shrink && pages.size() == usual_pages; ++step) {
     const double smaller = usual_size - 0.25 * step;
-    if (smaller < smallest_size) break;
-    if (std::vector<Page> tighter = pages_at(smaller, needs_cases); tighter.size() == 1) {
+    if (smaller < least) break;
+    if (std::vector<Page> tighter = pages_at(smaller, needs_cases); tighter.size() < usual_pages) {
       pages = std::move(tighter);
       size = smaller;
     }

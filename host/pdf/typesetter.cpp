@@ -2,6 +2,8 @@
 
 #include "host/reports/plain_text.hpp"
 
+#include <gpuhost/text.hpp>
+
 #include <pango/pangocairo.h>
 
 namespace gpuhost::pdf {
@@ -10,6 +12,7 @@ namespace {
 // Compact faces first; DejaVu, which is often the only one, is much wider.
 constexpr const char* families = "Liberation Sans,Noto Sans,DejaVu Sans Condensed,sans-serif";
 constexpr double measuring_size = 10;
+constexpr std::size_t longest_name = 32;
 
 }  // namespace
 
@@ -69,10 +72,29 @@ double Typesetter::width_of(const std::string& text, const Font& font) {
   return entry->second * font.size;
 }
 
+// Pango would break "--cuda-block" after a hyphen, and "GB/s" after the slash.
+void Typesetter::keep_names_whole(PangoLayout* layout, const Font& font, double width) {
+  const std::string_view text = pango_layout_get_text(layout);
+  PangoAttrList* attributes = pango_attr_list_copy(pango_layout_get_attributes(layout));
+  for (const std::string_view word : split(text, ' ')) {
+    const bool is_name = word.size() <= longest_name &&
+                         word.find_first_of("-/") != std::string_view::npos &&
+                         word.find_first_of("\n\t") == std::string_view::npos;
+    if (!is_name || width_of(std::string(word), font) >= width) continue;
+    PangoAttribute* unbroken = pango_attr_allow_breaks_new(FALSE);
+    unbroken->start_index = static_cast<guint>(word.data() - text.data());
+    unbroken->end_index = unbroken->start_index + static_cast<guint>(word.size());
+    pango_attr_list_insert(attributes, unbroken);
+  }
+  pango_layout_set_attributes(layout, attributes);
+  pango_attr_list_unref(attributes);
+}
+
 std::vector<TextLine> Typesetter::lines(const std::string& text, const Font& font, double width) {
   const std::shared_ptr<PangoLayout> owner = layout(text, font);
   if (width > 0) pango_layout_set_width(owner.get(), pango_units_from_double(width));
   pango_layout_set_wrap(owner.get(), PANGO_WRAP_WORD_CHAR);
+  if (width > 0) keep_names_whole(owner.get(), font, width);
   lacks_glyphs_ = lacks_glyphs_ || pango_layout_get_unknown_glyphs_count(owner.get()) > 0;
 
   std::vector<TextLine> lines;

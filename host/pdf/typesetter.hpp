@@ -45,6 +45,7 @@ class Typesetter {
 
  private:
   std::shared_ptr<PangoLayout> layout(const std::string& text, const Font& font) const;
+  void keep_names_whole(PangoLayout* layout, const Font& font, double width);
 
   std::shared_ptr<PangoContext> context_;
   std::map<std::pair<std::string, bool>, double> ems_;

@@ -238,7 +238,7 @@ class ChartPainter {
     horizontal_ticks(x, left, right);
   }
 
-  // A few points get markers and whiskers; many get a band.
+  // A few points get markers and whiskers; many get a band, and a marker now and then.
   void curve(const std::vector<Point>& points, std::size_t series) {
     const Colour colour = series_colour(series);
     Shape path{{}, colour, 0.13 * em_};
@@ -249,7 +249,11 @@ class ChartPainter {
       for (const Point& point : points) band.corners.push_back({point.x, point.low});
       for (auto at = points.rbegin(); at != points.rend(); ++at)
         band.corners.push_back({at->x, at->high});
-      return drawing_.shapes.push_back(std::move(band));
+      drawing_.shapes.push_back(std::move(band));
+      const std::size_t stride = points.size() / 10;
+      for (std::size_t i = series % stride; i < points.size(); i += stride)
+        marker({points[i].x, points[i].y}, series, 0.22);
+      return;
     }
     const double size = points.size() > 16 ? 0.18 : 0.27;
     for (const Point& point : points) {

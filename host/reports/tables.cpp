@@ -34,6 +34,18 @@ std::size_t longest_word(std::string_view text) {
   return longest;
 }
 
+std::size_t width_in_two_lines(std::string_view text) {
+  const std::size_t whole = display_width(text);
+  std::size_t least = whole;
+  std::size_t before = 0;
+  for (const std::string_view word : split(text, ' ')) {
+    before += display_width(word);
+    if (before < whole) least = std::min(least, std::max(before, whole - before - 1));
+    ++before;
+  }
+  return least;
+}
+
 // Headers give way first, and then the columns of text, each time the one with the most to give.
 std::vector<std::size_t> text_widths(const Table& table, const std::vector<bool>& figures,
                                      std::size_t limit) {
@@ -42,7 +54,7 @@ std::vector<std::size_t> text_widths(const Table& table, const std::vector<bool>
   std::vector<std::size_t> words;
   std::size_t total = 0;
   for (std::size_t i = 0; i < figures.size(); ++i) {
-    std::size_t body = std::max(longest_word(table.header[i]), display_width(table.header[i]) / 2);
+    std::size_t body = width_in_two_lines(table.header[i]);
     std::size_t word = std::max(body, narrowest_wrapped_text);
     for (const Row& row : table.rows) {
       body = std::max(body, display_width(row[i]));

@@ -124,18 +124,17 @@ List launch_findings(const Cases& cases) {
 }
 
 Table winners(const std::vector<Cases>& problems) {
-  Table table{"The fastest variant for each problem", {"problem", "fastest", "median", "lead"}};
+  Table table{"The fastest variant for each problem",
+              {"problem", "fastest", "median", "next", "lead"}};
   for (const Cases& cases : problems) {
     const Cases ranked = ranking(cases);
     const CaseResult& best = *ranked[0];
-    std::string lead;
-    if (ranked.size() > 1) {
-      const CaseResult& next = *ranked[1];
-      lead =
-          next.seconds.overlaps(best.seconds) ? "a tie with " : time_ratio(next, best) + " over ";
-      lead += next.variant;
-    }
-    table.rows.push_back({best.problem.to_string(), best.variant, labelled_time(best), lead});
+    table.rows.push_back({best.problem.to_string(), best.variant, labelled_time(best)});
+    if (ranked.size() == 1) continue;
+    const CaseResult& next = *ranked[1];
+    table.rows.back().push_back(next.variant + (next.emulated ? " (emulated)" : ""));
+    table.rows.back().push_back(next.seconds.overlaps(best.seconds) ? "a tie"
+                                                                    : time_ratio(next, best));
   }
   return table;
 }
@@ -177,6 +176,15 @@ Chart time_chart(Chart::Kind kind, std::string title, std::string x, const Devic
       kind, std::move(title), {std::move(x)}, {device.emulated ? "emulated time" : "time", "s"}};
 }
 
+// A level that is far from them all would flatten the curves.
+bool is_near_a_curve(const Chart& chart, const Level& level) {
+  return std::ranges::any_of(chart.series, [&level](const Series& series) {
+    return std::ranges::any_of(series.points, [&level](const Point& point) {
+      return level.y < 10 * point.y && point.y < 10 * level.y;
+    });
+  });
+}
+
 // A line for each variant, through its best case at each value of the parameter.
 Chart sweep_chart(const Cases& cases, ParameterGroup group, const std::string& name,
                   const DeviceInfo& device) {
@@ -194,7 +202,9 @@ Chart sweep_chart(const Cases& cases, ParameterGroup group, const std::string& n
     for (const auto& [x, here] : at) series.points.push_back(time_point(x, *fastest(here)));
   }
   chart.x.logarithmic = spans_decades(chart, &Point::x, 10);
-  chart.y.logarithmic = spans_decades(chart, &Point::y, 20) || !chart.levels.empty();
+  chart.y.logarithmic = spans_decades(chart, &Point::y, 20);
+  std::erase_if(chart.levels,
+                [&chart](const Level& level) { return !is_near_a_curve(chart, level); });
   return chart;
 }
 
@@ -228,6 +238,7 @@ Chart sample_chart(const CaseResult& result, const DeviceInfo& device) {
     series.points.push_back({static_cast<double>(series.points.size() + 1), seconds});
   }
   chart.levels.push_back({"median", result.seconds.median});
+  chart.y.logarithmic = spans_decades(chart, &Point::y, 20);
   return chart;
 }
 
