@@ -120,7 +120,7 @@ class Galley {
   }
 
   Strips alone(const Chart& chart, double size) {
-    return {chart_strip(chart, widest_chart * frame_.width, 13 * size, size)};
+    return {chart_strip(chart, widest_chart * frame_.width, 11.5 * size, size)};
   }
 
   // Two charts, or a narrow table and a chart, share a row. Empty for any other pair.

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gpuhost {
 namespace {
 
@@ -13,6 +15,7 @@ namespace {
 constexpr double wide_chart = 680;
 constexpr double narrow_chart = 350;
 constexpr std::size_t longest_unbroken_cell = 28;
+constexpr std::size_t most_columns_around_prose = 4;
 
 constexpr const char* style_sheet = R"(
 html { -webkit-text-size-adjust: 100%; }
@@ -35,7 +38,8 @@ figcaption { font-size: .875rem; color: #555; margin-bottom: .4rem; break-after:
 svg { display: block; width: 100%; height: auto; overflow: visible; }
 svg.wide { max-width: 680px; }
 svg.narrow { display: none; max-width: 440px; }
-.scroll { overflow-x: auto; }
+.scroll { overflow-x: auto; background: linear-gradient(to left, #fff 40%, #fff0) right / 40px 100%
+  no-repeat local, linear-gradient(to left, #0004, #0000) right / 14px 100% no-repeat scroll; }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums;
   border-block: 1px solid #555; }
 th, td { padding: .2rem .6rem; text-align: left; vertical-align: baseline; }
@@ -44,7 +48,7 @@ td { white-space: nowrap; }
 td.prose { white-space: normal; min-width: 14em; }
 .figure { text-align: right; }
 tr { break-inside: avoid; }
-tbody tr:nth-child(even) { background: #f4f6f8; }
+tbody tr:nth-child(even) { background: #1040700d; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .15rem 1rem; margin: 0; }
 dt { color: #555; }
 dd { margin: 0; }
@@ -55,13 +59,18 @@ dd { margin: 0; }
   svg.narrow { display: block; }
   th, td { padding: .2rem .4rem; }
   table { font-size: .8rem; }
+  table.worded { width: 100%; }
+  .worded tr { display: flex; flex-wrap: wrap; }
+  .worded th { border: 0; }
+  .worded .prose { order: 1; flex-basis: 100%; padding-top: 0; color: #555; }
+  .worded .figure:last-child { margin-left: auto; }
 }
 @media print {
   html { font-size: 10pt; }
   body { max-width: none; padding: 0; font-size: 1rem; line-height: 1.35; }
   h2 { margin-top: 1.2rem; }
   svg.wide { max-width: 145mm; }
-  .scroll { overflow: visible; }
+  .scroll { overflow: visible; background: none; }
   td { white-space: normal; }
   td.figure { white-space: nowrap; }
   td.prose { min-width: 0; }
@@ -91,17 +100,25 @@ struct BlockHtml {
   std::string operator()(const Table& untidy) const {
     const Table table = tidied(untidy);
     const std::vector<bool> figures = figure_columns(table);
-    const auto row_html = [&figures](const char* tag, const std::vector<std::string>& cells) {
+    std::vector<const char*> classes;
+    bool has_prose = false;
+    for (std::size_t i = 0; i < figures.size(); ++i) {
+      const auto is_long = [i](const auto& row) { return row[i].size() > longest_unbroken_cell; };
+      const bool is_prose = !figures[i] && std::ranges::any_of(table.rows, is_long);
+      classes.push_back(figures[i] ? "figure" : is_prose ? "prose" : "");
+      has_prose = has_prose || (is_prose && i > 0);
+    }
+    const auto row_html = [&classes](const char* tag, const std::vector<std::string>& cells) {
       std::string html = "<tr>";
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        const bool is_long = cells[i].size() > longest_unbroken_cell;
-        html += element(tag, cells[i], figures[i] ? "figure" : is_long ? "prose" : "");
-      }
+      for (std::size_t i = 0; i < cells.size(); ++i) html += element(tag, cells[i], classes[i]);
       return html + "</tr>\n";
     };
-    std::string html = "<figure>" + caption_html(table.caption) +
-                       "<div class=\"scroll\"><table>\n<thead>" + row_html("th", table.header) +
-                       "</thead>\n<tbody>\n";
+    // On a phone, a small table puts its prose on a line of its own; any other scrolls sideways.
+    const bool is_worded = has_prose && classes.size() <= most_columns_around_prose;
+    std::string html =
+        fmt::format("<figure>{}<div class=\"scroll\"><table{}>\n<thead>{}</thead>\n<tbody>\n",
+                    caption_html(table.caption), is_worded ? " class=\"worded\"" : "",
+                    row_html("th", table.header));
     for (const auto& row : table.rows) html += row_html("td", row);
     return html + "</tbody></table></div></figure>\n";
   }

@@ -1,0 +1,223 @@
+// `gpuhost report` and `gpuhost compare`.
+#include "sample_results.hpp"
+
+#include "host/results/merge.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+
+using namespace gpuhost;
+using namespace gpuhost::samples;
+using testing::Containing;
+using testing::Outcome;
+
+namespace {
+
+Results ladder(int cases) {
+  std::vector<CaseResult> rungs;
+  for (int i = 1; i <= cases; ++i)
+    rungs.push_back(timed("a", 1e-6 * i, {{"n", 1000}}, {{"cuda-block", 32 * i}}));
+  return sweep(rungs);
+}
+
+Outcome compared(std::vector<CaseResult> before, std::vector<CaseResult> after,
+                 testing::Arguments options = {}) {
+  const Workspace space;
+  options.insert(options.begin(), {"compare", space.save("old.json", sweep(std::move(before))),
+                                   space.save("new.json", sweep(std::move(after)))});
+  return space.run(options);
+}
+
+}  // namespace
+
+// The file is a real run on a GPU. Every later release must open it, so never write it anew.
+TEST_CASE("a file of format 1 is read and shown with its stored findings") {
+  const std::string path = testing::source_folder() + "/tests/reports/format-1.json";
+  const Results results = read_results_file(path);
+  const CaseResult& packed = results.cases.at(7);
+  CHECK(packed.kind == VariantKind::tuned);
+  CHECK(packed.bytes == 3 * (1 << 25) / 8);
+  CHECK(packed.kernels.at(0).registers > 0);
+  CHECK(results.cases.at(2).launch.to_string() == "cuda-block=32");
+  CHECK(results.cases.at(2).kernels.size() == 11);
+  CHECK(results.run.device.multiprocessors == 132);
+
+  const Workspace space;
+  const Outcome outcome = space.run({"report", path, "--report", "r.html"});
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err.empty());
+  CHECK(line_with(outcome.out, "packed") ==
+        Containing("packed - ok 6.69 us GPU +/-0.5% 1,881 39.1%"));
+  CHECK(outcome.out == Containing("The best block size for stepwise is 256, at 410 us."));
+  CHECK(space.read("r.html") == Containing("<figcaption>stepwise by block size"));
+}
+
+TEST_CASE("shards in any order merge into the sweep that they came from") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 40; ++trial) {
+    Results whole = ladder(1 + static_cast<int>(random() % 30));
+    const int shards = 2 + static_cast<int>(random() % 12);
+    std::vector<ResultsFile> files;
+    files.reserve(shards);
+    for (int i = 0; i < shards; ++i) files.push_back({"f", shard_of(whole, i, shards)});
+    std::ranges::shuffle(files, random);
+    const Merged merged = merge_results(files);
+    whole.document = {};
+    CHECK(to_json_text(merged.results) == to_json_text(whole));
+    CHECK(merged.warnings.empty());
+  }
+}
+
+TEST_CASE("the plugin works out its findings for the merged sweep") {
+  const Workspace space;
+  for (const std::string shard : {"0", "1"}) {
+    REQUIRE(
+        space
+            .run({"--plugin", "cla", "--backend", "cpu", "--bits", "999", "--variant", "stepwise",
+                  "--cuda-block", "32,64", "--shard", shard + "/2", "--json", shard})
+            .status == 0);
+  }
+  const Outcome outcome = space.run({"report", "1", "0", "--report", "-"});
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing("stepwise 32"));
+  CHECK(outcome.out == Containing("stepwise 64"));
+  CHECK(occurrences(outcome.out, "shard") + occurrences(outcome.out, "partial") == 0);
+}
+
+TEST_CASE("missing and repeated shards are named and a late one can be added") {
+  const Workspace space;
+  const Results whole = ladder(8);
+  for (int i = 0; i < 4; ++i) space.save(std::to_string(i), shard_of(whole, i, 4));
+  space.save("again", shard_of(whole, 2, 4));
+
+  const Outcome outcome =
+      space.run({"report", "0", "2", "again", "--json", "half", "--report", "r.md"});
+  CHECK(outcome.err == Containing("shards 1 and 3 of 4 are missing"));
+  CHECK(outcome.err == Containing("shard 2/4 is repeated, in 2 and again"));
+  CHECK(outcome.err == Containing("no plugin 'demo' here"));
+  CHECK(space.read("r.md") == Containing("shards 1 and 3 of 4 are missing"));
+  CHECK(space.read("r.md") == Containing("partial: they hold 4 of the sweep's 8 cases"));
+
+  space.run({"report", "half", "1", "3", "--json", "all"});
+  CHECK(space.read("all") == to_json_text(whole));
+}
+
+TEST_CASE("a repeated shard cannot hide a failure") {
+  const Workspace space;
+  Results whole = ladder(2);
+  space.save("good", shard_of(whole, 0, 2));
+  space.save("other", shard_of(whole, 1, 2));
+  whole.cases[0] = failed("a", Status::wrong, "now and then", {{"cuda-block", 32}});
+  space.save("bad", shard_of(whole, 0, 2));
+  CHECK(space.run({"report", "good", "other"}).status == 0);
+  CHECK(space.run({"report", "good", "bad", "other"}).status == 1);
+  CHECK(space.run({"report", "bad", "good", "other"}).status == 1);
+}
+
+TEST_CASE("shards of different sweeps are refused and separate runs are joined") {
+  const Workspace space;
+  Results other = ladder(3);
+  other.run.sweep = "beef";
+  other.run.command.emplace_back("--more");
+  const Outcome refused = space.run({"report", space.save("a", shard_of(ladder(2), 0, 2)),
+                                     space.save("b", shard_of(other, 1, 2))});
+  CHECK(refused.status == 2);
+  CHECK(refused.err == Containing("'gpuhost --plugin demo' and 'gpuhost --plugin demo --more'"));
+
+  const Outcome joined = space.run({"report", space.save("a", ladder(2)), space.save("b", other)});
+  CHECK(joined.out == Containing("3 cases: 3 ok"));
+  CHECK(joined.err == Containing("2 repeated cases"));
+}
+
+TEST_CASE("outputs that cannot work are refused before anything is written") {
+  const Workspace space;
+  const auto refusal = [&](testing::Arguments options) {
+    options.insert(options.end(), {"--junit", "early.xml"});
+    const Outcome outcome = space.report(ladder(1), options);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK(!std::filesystem::exists(space.folder / "early.xml"));
+    return outcome.err;
+  };
+  CHECK(refusal({"--report", "absent/r.md"}) == Containing("absent/r.md"));
+  CHECK(refusal({"--report", "r.docx"}) == Containing("use .pdf, .html or .md"));
+  CHECK(refusal({"--json", "-", "--csv", "-"}) == Containing("both write to standard output"));
+  CHECK(refusal({"--json", "x", "--csv", "./x"}) == Containing("both write to ./x"));
+  CHECK(refusal({"--csv", "input.json"}) == Containing("would overwrite an input"));
+  CHECK(refusal({"--report", "r.md", "--paper", "a3"}) == Containing("a3"));
+  CHECK(refusal({"--report", "r.md", "--notes", "absent.txt"}) == Containing("absent.txt"));
+}
+
+TEST_CASE("a write that runs out of room keeps the older file and the other outputs") {
+  const Workspace space;
+  space.save("input.json", ladder(20));
+  space.folder.write("r.json", "older");
+  const Finished finished = run_program(
+      {{"bash", "-c", "ulimit -f 4; exec \"$0\" report input.json --json r.json --report r.md",
+        testing::executable()},
+       space.folder.path()});
+  CHECK(finished.status >= 2);
+  CHECK(finished.err == Containing("r.json"));
+  CHECK(space.read("r.json") == "older");
+  CHECK(space.read("r.md") == Containing("20 cases"));
+}
+
+TEST_CASE("standard output holds only the file that takes it") {
+  const Results results = sweep({timed("a", 1e-6), failed("b", Status::wrong, "differs")});
+  const Outcome outcome = Workspace().report(results, {"--json", "-"});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.out == to_json_text(results));
+  CHECK(outcome.err == "demo/b: wrong: differs\n");
+}
+
+TEST_CASE("a regression is beyond both the noise and the threshold") {
+  const CaseResult before = timed("a", 100e-6);
+  const Outcome slower = compared({before}, {timed("a", 110e-6)});
+  CHECK(slower.status == 1);
+  CHECK(line_with(slower.out, "slower") == "a 100 us 110 us 1.10x slower");
+  CHECK(compared({before}, {timed("a", 105e-6)}).status == 0);
+  CHECK(compared({before}, {timed("a", 104e-6)}, {"--threshold", "3%"}).status == 1);
+  CHECK(compared({before}, {timed("a", 110e-6)}, {"--threshold", "15"}).status == 0);
+  CHECK(compared({before}, {timed("a", 50e-6)}).out == Containing("0.500x  faster"));
+
+  CaseResult noisy = timed("a", 130e-6);
+  noisy.seconds.low = 100e-6;
+  CHECK(compared({before}, {noisy}).status == 0);
+  CHECK(compared({before}, {before}, {"--threshold", "0.1"}).err ==
+        Containing("write 0.1% or 10%"));
+  CHECK(compared({before}, {before}, {"--threshold", "-1"}).status == 2);
+}
+
+TEST_CASE("a case that is no longer verified is a regression") {
+  for (const Status status : {Status::wrong, Status::fault, Status::timeout, Status::skipped}) {
+    const CaseResult bad = failed("a", status, "the cause");
+    const Outcome outcome = compared({timed("a", 1e-6)}, {bad}, {"--junit", "-"});
+    CHECK(outcome.status == 1);
+    CHECK(outcome.out == Containing("failures=\"1\""));
+    CHECK(outcome.err == Containing("no longer verified"));
+    CHECK(compared({bad}, {bad}).status == 0);
+    CHECK(compared({bad}, {timed("a", 1e-6)}).out == Containing("mended"));
+  }
+}
+
+TEST_CASE("compare matches parameters in any order and lists what is left") {
+  CaseResult moved = timed("a", 1e-6, {{"k", 2.0}, {"n", 1}});
+  moved.backend = "cpu";
+  moved.device = "Some CPU";
+  const std::vector<CaseResult> before{timed("gone", 1e-6), timed("a", 1e-6, {{"n", 1}, {"k", 2}})};
+  const Outcome outcome = compared(before, {moved, timed("added", 1e-6)});
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing("only in the old results:\n  demo/gone n=1000"));
+  CHECK(outcome.out == Containing("only in the new results:\n  demo/added n=1000"));
+  CHECK(outcome.err == Containing("the back ends differ"));
+  CHECK(outcome.err == Containing("the devices differ"));
+  CHECK(compared(before, {moved}, {"--csv", "-"}).out ==
+        Containing("demo,a,k=2 "
+                   "n=1,ok,1e-06,false,ok,1e-06,false,1,same\ndemo,gone,n=1000,ok,1e-06,false,,,,,"
+                   "unmatched\n"));
+
+  const Outcome disjoint = compared({timed("a", 1e-6)}, {timed("a", 1e-6, {{"n", 1001}})});
+  CHECK(disjoint.status == 2);
+  CHECK(disjoint.err == Containing("no case matches"));
+}
