@@ -5,10 +5,12 @@
 #include "host/common/installation.hpp"
 #include "host/common/kernel_name.hpp"
 
+#include <cuda_runtime_api.h>
 #include <cupti.h>
 #include <dlfcn.h>
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -20,6 +22,8 @@ constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_A
 
 std::mutex activities_lock;  // CUPTI may deliver from a thread of its own
 std::vector<Activity> activities;
+std::map<std::string, CUfunction> launched_functions;
+CUpti_SubscriberHandle subscriber = nullptr;
 
 void* open_cupti() {
   const std::string name = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
@@ -85,6 +89,49 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   std::free(buffer);
 }
 
+void CUPTIAPI note_launch(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId call,
+                          const void* data) {
+  const auto& launch = *static_cast<const CUpti_CallbackData*>(data);
+  if (launch.symbolName == nullptr) return;
+  const std::lock_guard lock(activities_lock);
+  launched_functions[launch.symbolName] =
+      call == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel
+          ? static_cast<const cuLaunchKernel_params*>(launch.functionParams)->f
+          : static_cast<const cuLaunchKernelEx_params*>(launch.functionParams)->f;
+}
+
+void watch_launches(bool is_on) {
+  for (const CUpti_CallbackId call :
+       {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx}) {
+    CUPTI(cuptiEnableCallback, is_on, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, call);
+  }
+}
+
+// A record rounds the registers up to 16, and leaves out local memory that is on the stack.
+void ask_driver_about(KernelRecord& kernel) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  static const auto of_function =
+      reinterpret_cast<decltype(&cuFuncGetAttribute)>(dlsym(driver, "cuFuncGetAttribute"));
+  static const auto of_kernel =
+      reinterpret_cast<decltype(&cuKernelGetAttribute)>(dlsym(driver, "cuKernelGetAttribute"));
+  const auto launched = launched_functions.find(kernel.symbol);
+  if (launched == launched_functions.end() || of_function == nullptr || of_kernel == nullptr)
+    return;
+  int device = 0;
+  cudaGetDevice(&device);
+  // A launch takes either kind of handle.
+  const auto attribute = [&](CUfunction_attribute which, int otherwise) {
+    int value = 0;
+    const bool is_known = of_function(&value, which, launched->second) == CUDA_SUCCESS ||
+                          of_kernel(&value, which, reinterpret_cast<CUkernel>(launched->second),
+                                    device) == CUDA_SUCCESS;
+    return is_known ? value : otherwise;
+  };
+  kernel.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS, kernel.registers);
+  kernel.local_bytes = static_cast<std::size_t>(
+      attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, static_cast<int>(kernel.local_bytes)));
+}
+
 // CUPTI serves one client, and a profiler that started this process must stay that one.
 bool is_under_profiler() {
   return std::ranges::any_of(
@@ -95,8 +142,10 @@ bool is_under_profiler() {
 }  // namespace
 
 bool start_trace() {
-  static const bool is_ready =
-      !is_under_profiler() && CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
+  static const bool is_ready = !is_under_profiler() &&
+                               CUPTI(cuptiSubscribe, &subscriber, note_launch, nullptr) &&
+                               CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
+  if (is_ready) watch_launches(true);
   return is_ready && std::ranges::all_of(traced_kinds, [](CUpti_ActivityKind kind) {
            return CUPTI(cuptiActivityEnable, kind);
          });
@@ -104,8 +153,13 @@ bool start_trace() {
 
 std::vector<Activity> stop_trace() {
   for (const CUpti_ActivityKind kind : traced_kinds) CUPTI(cuptiActivityDisable, kind);
+  watch_launches(false);
   CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   const std::lock_guard lock(activities_lock);
+  for (Activity& activity : activities) {
+    if (activity.kernel) ask_driver_about(*activity.kernel);
+  }
+  launched_functions.clear();
   std::ranges::stable_sort(activities, {}, &Activity::order);
   return std::exchange(activities, {});
 }

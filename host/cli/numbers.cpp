@@ -116,9 +116,11 @@ void append_range(const Option::Facts& option, std::string_view text, std::vecto
   if (!(steps + static_cast<Wide>(values.size()) < most_cases)) {
     refuse(option, text, "has more than " + format_count(most_cases) + " values");
   }
-  for (int i = 0; i <= steps + 1e-12L; ++i) {
+  // Sums of 0.1 drift, and must not lose the last value by that.
+  const Wide slack = option.type == Option::Type::real ? 1e-12L * (last - first) : 0;
+  for (int i = 0; i <= steps + 1; ++i) {
     const Wide number = multiplies ? first * std::pow(step, i) : first + step * i;
-    values.push_back(to_value(option, text, number));
+    if (number <= last + slack) values.push_back(to_value(option, text, number));
   }
 }
 

@@ -25,6 +25,8 @@ Answer Service::answer(const Question& question) {
 }
 
 const LoadedPlugin& Service::plugin(const std::string& library) {
+  // The back end brings the runtime that the plugin links, wherever the plugin has been moved to.
+  backend_module(library.ends_with(".cuda.so") ? "cuda" : "cpu");
   return plugins_.try_emplace(library, library).first->second;
 }
 

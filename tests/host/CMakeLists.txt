@@ -1,0 +1,14 @@
+gpuhost_add_plugin(probe SOURCES plugins/probe.cu
+  OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR} FLAVORS cpu cuda)
+
+# Libraries that are no plugins of this gpuhost. The tests copy them into plugin folders.
+foreach(name foreign future)
+  add_library(test_${name} MODULE plugins/${name}.cpp)
+  set_target_properties(test_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR}/strangers)
+endforeach()
+
+gpuhost_add_test(host_tests
+  SOURCES numbers_test.cpp usage_test.cpp discovery_test.cpp sweep_test.cpp timing_test.cpp
+  LIBRARIES gpuhost_steps
+  DEPENDS plugin_probe test_foreign test_future)

@@ -1,0 +1,105 @@
+#include "tests/host/probe.hpp"
+
+#include <algorithm>
+
+using namespace gpuhost;
+using namespace gpuhost::testing;
+
+TEST_CASE("bad usage names the option and the value and the limit") {
+  const std::vector<std::pair<Arguments, std::string>> mistakes{
+      {{"--cuda-block", "2048"}, "--cuda-block 2048 is more than this device allows (1024)"},
+      {{"--n", "0"}, "--n 0 is less than the least allowed (1)"},
+      {{"--factor", "9"}, "--factor 9 is more than the most allowed (8)"},
+      {{"--unroll", "3"}, "--unroll 3 is not a multiple of 2"},
+      {{"--variant", "tunde"}, "did you mean 'tuned'?"},
+      {{"--mode", "loud"}, "--mode 'loud' is not one of calm"},
+      {{"--fact", "2"}, "no option '--fact'; did you mean '--factor'?"},
+      {{"--samples", "0"}, "--samples 0 is less than"},
+      {{"--seed", "1", "--seed", "2"}, "--seed is given twice"},
+      {{"--seed", "--quiet"}, "--seed needs a value"},
+      {{"--shard", "2/2"}, "counted from 0 to 1"},
+      {{"--cache", "hot"}, "cold or warm"},
+      {{"5", "6"}, "unexpected argument '6'"},
+      {{"--n", "1:1000", "--cuda-block", "1:1000"}, "more than 100,000 cases"},
+      {{"--mode", "bad-input"}, "line 3 is no number"}};
+  for (const auto& [arguments, message] : mistakes) {
+    const Outcome outcome = probe(arguments);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == Containing(message));
+    CHECK(outcome.out.empty());
+  }
+}
+
+TEST_CASE("a mistyped command or plugin gets a suggestion") {
+  const Outcome command = run_gpuhost({"lsit"});
+  CHECK(command.status == 2);
+  CHECK(command.err == Containing("did you mean 'list'?"));
+  CHECK(run_gpuhost({"--plugin", "porbe"}).err == Containing("did you mean 'probe'?"));
+  CHECK(run_gpuhost({"--plugn", "probe"}).err == Containing("did you mean '--plugin'?"));
+  CHECK(run_gpuhost({}).status == 2);
+}
+
+TEST_CASE("help shows the host's options and a plugin's own") {
+  const Outcome host = run_gpuhost({"-h"});
+  CHECK(host.status == 0);
+  CHECK(host.out == Containing("--backend auto|cuda|cpu"));
+  CHECK(host.out == Containing("devices"));
+  const Outcome plugin = run_gpuhost({"--plugin", "probe", "--help"});
+  CHECK(plugin.out == Containing("Usage: gpuhost --plugin probe [n] [options]"));
+  CHECK(plugin.out == Containing("a multiplier (default: 3)"));
+  CHECK(plugin.out == Containing("takes one"));
+}
+
+TEST_CASE("a plugin's options may be short or positional or negative") {
+  for (const Arguments& spelling : {Arguments{"77"}, {"-n", "77"}, {"-n77"}, {"--n=77"}}) {
+    CHECK(probe(spelling).of("kernel").problem.integer("n") == 77);
+  }
+  CHECK(probe({"--factor", "-2"}).of("kernel").problem.integer("factor") == -2);
+}
+
+TEST_CASE("a plugin's option wins over the host's of that name") {
+  const Outcome outcome = probe({"--title", "mine", "--n", "1,2"});
+  CHECK(outcome.out.ends_with("\ntitle: mine\n"));
+  CHECK(outcome.out.find("mine") == outcome.out.rfind("mine"));
+}
+
+TEST_CASE("standard output holds only the JSON when that is asked for") {
+  const Outcome outcome = run_gpuhost({"--plugin", "probe", "--title", "mine", "--json", "-"});
+  CHECK(parse_results(outcome.out, "output").cases.size() == 5);
+  CHECK(outcome.err == Containing("title: mine"));
+}
+
+TEST_CASE("without a GPU auto says why it emulates and cuda is refused") {
+  const Surroundings hidden{.environment = {{"CUDA_VISIBLE_DEVICES", ""}}};
+  const Outcome automatic = run_exercise("probe", "auto", {}, hidden);
+  CHECK(automatic.status == 0);
+  CHECK(automatic.err == Containing("on the CPU, since no GPU can be used: "));
+  CHECK(automatic.of("kernel").emulated);
+  CHECK_FALSE(automatic.of("serial").emulated);
+  CHECK(run_exercise("probe", "cuda", {}, hidden).status == 3);
+  CHECK(run_gpuhost({"devices"}, hidden).out == Containing("cuda    none: "));
+}
+
+TEST_CASE("a problem that is too large is refused before anything is allocated") {
+  for (const std::string& backend : backends()) {
+    const Outcome outcome = run_exercise("probe", backend, {"--n", "2^50"});
+    CHECK(outcome.status == 3);
+    CHECK(outcome.err == Containing("needs "));
+    CHECK(outcome.err == Containing(" are free"));
+    CHECK(outcome.cases.empty());
+  }
+}
+
+TEST_CASE("a variant that does not fit is skipped unless it was named") {
+  const Outcome all = probe({});
+  CHECK(all.status == 0);
+  CHECK(all.of("greedy").status == Status::skipped);
+  CHECK(all.of("greedy").message == Containing("needs 888 PiB"));
+  CHECK(probe({"--variant", "kernel,greedy"}).status == 3);
+}
+
+TEST_CASE("a run in which every case is skipped does not pass") {
+  const Outcome outcome = probe({"--variant", "absent"});
+  CHECK(outcome.status == 3);
+  CHECK(outcome.of("absent").message == "it is not installed");
+}
