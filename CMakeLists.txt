@@ -59,6 +59,13 @@ add_custom_target(gpuhost_runtime)
 add_subdirectory(plugin_api)
 add_subdirectory(host)
 gpuhost_add_subdirectories(${PROJECT_SOURCE_DIR}/plugins)
+
+# All but the tests.
+get_property(shipped_plugins GLOBAL PROPERTY GPUHOST_PLUGINS)
+list(TRANSFORM shipped_plugins PREPEND plugin_)
+add_custom_target(gpuhost_product)
+add_dependencies(gpuhost_product gpuhost_runtime ${shipped_plugins})
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# What the scripts beside this one share. All that it prints goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$root/build
+
+build_packages=(
+  g++ make cmake pkg-config libboost-dev libboost-program-options-dev libboost-context-dev
+  libfmt-dev nlohmann-json3-dev doctest-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
+  libgmp-dev
+)
+
+say() { printf 'gpuhost: %s\n' "$*" >&2; }
+
+# Where it cannot install, it only says so: what is missing may be optional, or be there by other
+# means, and CMake will tell.
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    [[ -e $build/CMakeCache.txt ]] || say "this is no Debian system; install the likes of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  say "installing the missing packages: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+    say "could not install them; going on without"
+}
+
+# Any arguments go to CMake.
+configure() {
+  if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc && -z ${CUDACXX:-} ]]; then
+    export CUDACXX=/usr/local/cuda/bin/nvcc
+  fi
+  local has_nvcc=
+  if command -v "${CUDACXX:-nvcc}" >/dev/null; then
+    has_nvcc=yes
+  elif [[ -e /dev/nvidiactl ]] || nvidia-smi --list-gpus &>/dev/null; then
+    say "there is a GPU but no nvcc, so kernels will be emulated on the CPU;" \
+      "install the CUDA Toolkit to use the GPU"
+  fi
+
+  local options=("$@") cache=$build/CMakeCache.txt
+  if [[ ! -e $cache ]]; then
+    command -v ninja >/dev/null && options+=(-G Ninja)
+  elif [[ $has_nvcc ]] && grep -q '^CMAKE_CUDA_COMPILER:.*NOTFOUND' "$cache"; then
+    options+=(-U CMAKE_CUDA_COMPILER) # it was installed since
+  elif (($# == 0)) && [[ -e $build/Makefile || -e $build/build.ninja ]]; then
+    return
+  fi
+  cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}" >&2
+}
+
+# A compiler may take a gibibyte, so a machine with many cores and little memory gets fewer.
+job_count() {
+  local cores gibibytes
+  cores=$(nproc)
+  gibibytes=$(awk '/^MemAvailable/ { print int($2 / 2 ^ 20) + 1 }' /proc/meminfo)
+  echo $((cores < gibibytes ? cores : gibibytes))
+}
+
+# Shows the steps the first time. After that it speaks only if something fails.
+build_target() {
+  local command=(cmake --build "$build" --parallel "$(job_count)" --target "$1") log
+  if [[ ! -x $build/bin/gpuhost ]]; then
+    say "building into $build; the first time takes a few minutes"
+    "${command[@]}" >&2
+  elif ! log=$("${command[@]}" 2>&1); then
+    printf '%s\n' "$log" >&2
+    return 1
+  fi
+}
