@@ -58,9 +58,10 @@ std::string lost_occupancy(const Sweep& sweep, const CaseResult& other) {
   const gpuhost::Occupancy best = occupancy_of(sweep.run.device, sweep.best);
   if (here.fraction >= best.fraction) return "";
   return format(
-      "The limit on {} lets it fill {} of a multiprocessor's warps, against {}, which "
-      "leaves fewer loads in flight.",
-      here.limited_by, format_percent(here.fraction), format_percent(best.fraction));
+      "At {} threads the limit on {} cuts occupancy from {} to {}, which leaves fewer loads in "
+      "flight.",
+      block_of(other), here.limited_by, format_percent(best.fraction),
+      format_percent(here.fraction));
 }
 
 std::string largest_loss(const CaseResult& other, const CaseResult& best) {

@@ -31,9 +31,11 @@ std::string labelled(const Sweep& sweep, const std::string& label) {
 }
 
 Table kernels_table(const Sweep& sweep) {
-  Table table{"",
-              {"Step", "Kernel", "How it works",
-               labelled(sweep, fmt::format("At block {}", block_of(sweep.best)))}};
+  Table table{fmt::format("A thread for each item, which generates (g) or propagates (p) a carry: "
+                          "c = g or (p and c below). A block of 32 has p if all its items do, and "
+                          "else the g of the highest that does not. {} at block size {}.",
+                          labelled(sweep, "Times"), block_of(sweep.best)),
+              {"Step", "Kernel", "How it works", "Time"}};
   for (std::size_t i = 0; i < steps.size(); ++i) {
     table.rows.push_back({std::to_string(i + 1), steps[i].kernel, steps[i].summary,
                           time_or_unknown(seconds_of_step(sweep.best, i))});

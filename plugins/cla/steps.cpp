@@ -64,11 +64,13 @@ std::string begin_at(std::size_t step) {
                      steps[step - 1].kernel);
 }
 
-std::string blame(std::size_t step, const Mismatch& mismatch, const LevelName& level,
-                  std::string_view array) {
-  return fmt::format("{}: {}{}", begin_at(step),
-                     mismatch.describe(fmt::format("{}.{}", level.member, array), level.item),
-                     mismatch.got > 1 ? " (a value above 1 was probably never written)" : "");
+WrongStep blame(std::size_t step, const Mismatch& mismatch, const LevelName& level,
+                std::string_view array) {
+  const bool is_unwritten = mismatch.got > 1;  // the host fills the buffers with such bytes
+  return {fmt::format("{}: {}{}", begin_at(step),
+                      mismatch.describe(fmt::format("{}.{}", level.member, array), level.item),
+                      is_unwritten ? "; a value above 1 was probably never written" : ""),
+          is_unwritten};
 }
 
 }  // namespace
@@ -94,7 +96,7 @@ Circuit CircuitBuffers::circuit() const {
   return {a_.data(), b_.data(), sum_.data(), level(0), level(1), level(2), level(3), level(4)};
 }
 
-std::string CircuitBuffers::first_wrong_step(const Addition& addition) const {
+std::optional<WrongStep> CircuitBuffers::first_wrong_step(const Addition& addition) const {
   std::vector<ExpectedLevel> expected;
   std::size_t step = 1;
   for (std::size_t i = 0; i < levels_.size(); ++i, ++step) {
@@ -112,17 +114,18 @@ std::string CircuitBuffers::first_wrong_step(const Addition& addition) const {
     const Mismatch carry = compare(levels_[i].carry, expected[i].carry);
     if (carry) return blame(step, carry, level_names[i], "carry");
   }
-  return "";
+  return std::nullopt;
 }
 
 void CircuitBuffers::verify(gpuhost::Verdict& verdict, const Addition& addition) const {
-  const std::string wrong_step = first_wrong_step(addition);
+  const std::optional<WrongStep> wrong = first_wrong_step(addition);
+  // Until a step is written, what follows from it would only distract.
+  if (wrong && wrong->is_unwritten) return verdict.fail(wrong->message);
   const Mismatch sum = compare(sum_, addition.sum);
-  if (sum) {
-    verdict.fail(sum.describe("sum"));
-    verdict.explain(wrong_step.empty() ? begin_at(steps.size()) : wrong_step);
+  if (wrong) {
+    verdict.fail(wrong->message + (sum ? "; " + sum.describe("sum") : ", though the sum is right"));
   } else {
-    verdict.expect(wrong_step.empty(), wrong_step);
+    verdict.expect(!sum, begin_at(steps.size()) + ": " + sum.describe("sum"));
   }
 }
 

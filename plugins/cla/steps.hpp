@@ -5,6 +5,7 @@
 #include <gpuhost/verdict.hpp>
 
 #include <array>
+#include <optional>
 
 #include "number.hpp"
 
@@ -16,19 +17,23 @@ struct Step {
 };
 
 inline constexpr std::array<Step, 11> steps{{
-    {"bit_gp", "A thread a bit: generate g = a and b, propagate p = a xor b"},
-    {"group_gp", "A thread a group of 32 bits: g of the highest bit without p; p if all have it"},
-    {"section_gp", "A thread a section: g and p likewise, from its 32 groups"},
-    {"super_section_gp", "A thread a super section: g and p from its 32 sections"},
-    {"super_super_section_gp",
-     "A thread a super-super section: g and p from its 32 super sections"},
-    {"super_super_section_carries", "One thread ripples c = g or (p and c below), from carry-in 0"},
-    {"super_section_carries", "A thread a super section: c from g, p and its parent's carry-in"},
-    {"section_carries", "A thread a section: c from its super section's carry-in"},
-    {"group_carries", "A thread a group: c from its section's carry-in"},
-    {"bit_carries", "A thread a bit: c from its group's carry-in"},
-    {"sum_bits", "A thread a bit: sum = a xor b xor the carry from below"},
+    {"bit_gp", "For each bit, g = a and b, p = a xor b"},
+    {"group_gp", "g and p of each group, from its 32 bits"},
+    {"section_gp", "g and p of each section, from its 32 groups"},
+    {"super_section_gp", "g and p of each super section, from 32 sections"},
+    {"super_super_section_gp", "g and p of each super-super section, likewise"},
+    {"super_super_section_carries", "One thread ripples c through those, starting at 0"},
+    {"super_section_carries", "c of each super section, from its block's carry-in"},
+    {"section_carries", "c of each section, from its super section's carry-in"},
+    {"group_carries", "c of each group, from its section's carry-in"},
+    {"bit_carries", "c of each bit, from its group's carry-in"},
+    {"sum_bits", "For each bit, sum = a xor b xor c of the bit below"},
 }};
+
+struct WrongStep {
+  std::string message;
+  bool is_unwritten;
+};
 
 // The buffers behind a Circuit.
 class CircuitBuffers {
@@ -45,8 +50,8 @@ class CircuitBuffers {
     gpuhost::Buffer<Bit> generate, propagate, carry;
   };
 
-  // What is wrong with the first of steps 1 to 10 that is; empty if none is.
-  std::string first_wrong_step(const Addition& addition) const;
+  // Among steps 1 to 10.
+  std::optional<WrongStep> first_wrong_step(const Addition& addition) const;
 
   gpuhost::Buffer<Bit> a_, b_, sum_;
   std::array<LevelBuffers, 5> levels_;

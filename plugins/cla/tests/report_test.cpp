@@ -113,7 +113,7 @@ TEST_CASE("starting blocks is blamed only where the time follows their number") 
   const std::string prose = prose_on(invented_sweep());
   CHECK(prose == Containing("3,145,736 blocks, against 393,224"));
   CHECK(prose == Containing("starts blocks sets the time"));
-  CHECK(prose == Containing("fill 50.0% of a multiprocessor's warps"));
+  CHECK(prose == Containing("blocks cuts occupancy from 100% to 50.0%"));
   CHECK(prose_on(invented_sweep({720, 710, 700, 500, 550})).find("starts blocks") ==
         std::string::npos);
 }
@@ -121,7 +121,7 @@ TEST_CASE("starting blocks is blamed only where the time follows their number") 
 TEST_CASE("occupancy is blamed only where it is lower") {
   Results results = invented_sweep();
   results.run.device.max_blocks_per_multiprocessor = 64;
-  CHECK(prose_on(results).find("lets it fill") == std::string::npos);
+  CHECK(prose_on(results).find("cuts occupancy") == std::string::npos);
 }
 
 TEST_CASE("slow transfers put ripple ahead") {
@@ -153,12 +153,29 @@ TEST_CASE("an emulated sweep claims nothing about a GPU") {
   CHECK(prose.find("multiprocessor") == std::string::npos);
 }
 
+// As a learner's Makefile runs it.
+Results managed_sweep() {
+  Results results = invented_sweep();
+  results.run.memory = "managed";
+  results.run.learner_files = {"./stepwise.cu"};
+  for (CaseResult& result : results.cases) {
+    if (result.variant == "stepwise") result.first_run_seconds = 21.5e-3;
+  }
+  return results;
+}
+
+TEST_CASE("with managed memory the transfers are the run that migrates the pages") {
+  const std::string prose = prose_on(managed_sweep());
+  CHECK(prose == Containing("4.00x over serial-cla and 2.00x over serial-ripple"));
+  CHECK(prose == Containing("migrate pages"));
+}
+
 TEST_CASE("the hand-in fits one page") {
   if (find_program("pdfinfo").empty()) return skip("needs pdfinfo");
   for (const char* paper : {"letter", "a4"}) {
     const TemporaryFolder folder;
-    const Outcome outcome = report_on(invented_sweep(), {"--report", folder / "cla.pdf", "--paper",
-                                                         paper, "--author", "submission-01"});
+    const Outcome outcome = report_on(managed_sweep(), {"--report", folder / "cla.pdf", "--paper",
+                                                        paper, "--author", "submission-01"});
     if (outcome.status == 3) return skip(outcome.err);
     const std::string facts = run_program({{"pdfinfo", folder / "cla.pdf"}}).out;
     CHECK(facts.substr(facts.find_first_of("0123456789", facts.find("Pages:")), 2) == "1\n");
