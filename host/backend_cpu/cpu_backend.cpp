@@ -5,10 +5,6 @@
 
 namespace gpuhost {
 
-CpuBackend::CpuBackend() {
-  cpu::set_machine({processor_name(), usable_cores(), total_memory(), available_memory});
-}
-
 DeviceInfo CpuBackend::info() {
   DeviceInfo device = HostBackend::info();
   device.backend = "cpu";
@@ -21,8 +17,12 @@ DeviceInfo CpuBackend::info() {
 
 Run CpuBackend::run(const Work& work) {
   cpu::take_kernels();  // those of other stages
-  Run result = HostBackend::run(work);
-  result.kernels = cpu::take_kernels();
+  std::vector<KernelRecord> kernels;
+  Run result = HostBackend::run([&] {
+    work();
+    kernels = cpu::take_kernels();  // this waits for one that another host thread has begun
+  });
+  result.kernels = std::move(kernels);
   if (Fault error = cpu::take_error()) result.fault = std::move(error);
   return result;
 }

@@ -8,8 +8,6 @@ namespace gpuhost {
 // launch returns. So this adds to host memory and the host's clock only what the executor recorded.
 class CpuBackend : public HostBackend {
  public:
-  CpuBackend();
-
   DeviceInfo info() override;
   Run run(const Work& work) override;
 };

@@ -1,5 +1,7 @@
 #include "host/common/module.hpp"
-#include "host/backend_cpu/cpu_backend.hpp"
+#include "host/backend_cpu/checking_backend.hpp"
+#include "host/common/machine.hpp"
+#include "plugin_api/cpu/executor/control.hpp"
 
 namespace gpuhost {
 namespace {
@@ -11,6 +13,8 @@ std::unique_ptr<Backend> open_cpu(const BackendSettings& settings, std::string& 
     why_not = "the CPU back end has only device 0";
     return nullptr;
   }
+  cpu::set_machine({processor_name(), usable_cores(), total_memory(), available_memory});
+  if (settings.checking) return std::make_unique<CheckingBackend>(settings.managed);
   return std::make_unique<CpuBackend>();
 }
 

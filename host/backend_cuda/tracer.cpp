@@ -2,8 +2,8 @@
 
 #if __has_include(<cupti.h>)
 
+#include <gpuhost/support/kernel_name.hpp>
 #include "host/common/installation.hpp"
-#include "host/common/kernel_name.hpp"
 
 #include <cuda_runtime_api.h>
 #include <cupti.h>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "host/common/kernel_name.hpp"
+#include <gpuhost/support/kernel_name.hpp>
 #include "loops.hpp"
 
 namespace gpuhost::sass {

@@ -27,9 +27,12 @@ set(GPUHOST_CHECK_FLAGS ${gpuhost_emulation_flags} -O1 -DGPUHOST_CHECK -U_FORTIF
   -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
   -fno-tree-loop-im -fno-tree-sink -fno-tree-dse -fno-ipa-modref -Wno-tsan)
 
+# fmt 9 turns constexpr off under nvcc, and then does not compile as C++20.
 set(GPUHOST_CUDA_FLAGS -std=c++20 -O3 -lineinfo -UNDEBUG --expt-relaxed-constexpr --extended-lambda
+  -DFMT_USE_CONSTEXPR=1
   -Xcompiler=-fPIC,-fvisibility=hidden,-fvisibility-inlines-hidden)
 
 set(GPUHOST_CPU_LINK_FLAGS -Wl,-z,defs)
-set(GPUHOST_CHECK_LINK_FLAGS -Wl,-z,defs -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
+set(GPUHOST_CHECK_LINK_FLAGS -Wl,-z,defs -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset
+  -Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam)
 set(GPUHOST_CUDA_LINK_FLAGS -Wl,-z,defs)

@@ -1,4 +1,4 @@
-#include "host/common/kernel_name.hpp"
+#include <gpuhost/support/kernel_name.hpp>
 #include "host/sass/analysis.hpp"
 #include "host/sass/figures.hpp"
 #include "host/sass/output.hpp"

@@ -20,7 +20,7 @@ struct Machine {
   std::size_t (*free_bytes)() = nullptr;
 };
 
-// Call it before the first launch.
+// Call it before the first launch. It starts a thread for each further core.
 GPUHOST_CPU_EXPORT void set_machine(const Machine& machine);
 
 // The launches since the last call.

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "plugin_api/cpu/executor/errors.hpp"
+#include "plugin_api/cpu/executor/workers.hpp"
 
 struct CUstream_st {};
 
@@ -65,8 +66,10 @@ std::optional<int> attribute_value(cudaDeviceAttr attribute) {
 
 }  // namespace
 
-void set_machine(const Machine& machine) { the_machine = machine; }
-const Machine& machine() { return the_machine; }
+void set_machine(const Machine& machine) {
+  the_machine = machine;
+  start_workers(machine.cores);
+}
 
 long long nanoseconds() {
   timespec now{};
@@ -134,8 +137,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   const auto get = [](cudaDeviceAttr attribute) { return *cpu::attribute_value(attribute); };
   cudaDeviceProp& p = *properties = {};
-  cpu::machine().name.copy(p.name, sizeof p.name - 1);
-  p.totalGlobalMem = cpu::machine().memory_bytes;
+  cpu::the_machine.name.copy(p.name, sizeof p.name - 1);
+  p.totalGlobalMem = cpu::the_machine.memory_bytes;
   p.totalConstMem = get(cudaDevAttrTotalConstantMemory);
   p.sharedMemPerBlock = get(cudaDevAttrMaxSharedMemoryPerBlock);
   p.sharedMemPerBlockOptin = get(cudaDevAttrMaxSharedMemoryPerBlockOptin);
@@ -157,7 +160,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
-  const cpu::Machine& machine = cpu::machine();
+  const cpu::Machine& machine = cpu::the_machine;
   *total_bytes = machine.memory_bytes;
   *free_bytes = machine.free_bytes != nullptr ? machine.free_bytes() : machine.memory_bytes;
   return cudaSuccess;

@@ -1,10 +1,8 @@
 #include "plugin_api/cpu/executor/grid.hpp"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <bit>
-#include <cstdlib>
 
 namespace gpuhost::cpu {
 
@@ -29,25 +27,6 @@ std::string describe_lanes(unsigned mask) {
     mask &= ~1U << last;
   }
   return text;
-}
-
-std::string kernel_name(const char* body_type) {
-  char* const demangled = abi::__cxa_demangle(body_type, nullptr, nullptr, nullptr);
-  std::string name = demangled != nullptr ? demangled : body_type;
-  std::free(demangled);
-  name = name.substr(0, name.rfind("::{lambda"));
-
-  // From the end: the parameters, and then the name back to its namespace.
-  std::size_t end = name.size();
-  int depth = 0;
-  for (std::size_t at = end; at-- > 0;) {
-    if (name[at] == ')' || name[at] == '>') ++depth;
-    if (name[at] == '(' || name[at] == '<') --depth;
-    if (depth > 0) continue;
-    if (name[at] == '(') end = at;
-    if (name[at] == ':' || name[at] == ' ') return name.substr(at + 1, end - at - 1);
-  }
-  return name.substr(0, end);
 }
 
 }  // namespace gpuhost::cpu

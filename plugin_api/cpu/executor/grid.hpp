@@ -43,7 +43,4 @@ std::string describe(Site site);
 // "0-15, 20"
 std::string describe_lanes(unsigned mask);
 
-// "scan<float, 4>", from the mangled type of a lambda in that function.
-std::string kernel_name(const char* body_type);
-
 }  // namespace gpuhost::cpu

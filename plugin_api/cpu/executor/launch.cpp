@@ -1,6 +1,8 @@
 // A launch: its limits, its run and its record.
 #include <fmt/core.h>
 #include <unwind.h>
+#include <boost/core/demangle.hpp>
+#include <gpuhost/support/kernel_name.hpp>
 #include <gpuhost_cpu/variables.hpp>
 
 #include <cstring>
@@ -29,6 +31,12 @@ std::mutex launch_mutex;  // one grid at a time, whichever host thread starts it
 std::map<const char*, std::string> names;
 std::vector<KernelRecord> records;
 unsigned launches = 0;
+
+// The body is a lambda in the kernel, so its type reads "ns::scan<4>(float*)::{lambda()#1}".
+std::string name_of(const Kernel& kernel) {
+  const std::string type = boost::core::demangle(kernel.body_type);
+  return kernel_name(type.substr(0, type.rfind("::{lambda")));
+}
 
 std::string describe_size(dim3 size) {
   if (size.y == 1 && size.z == 1) return fmt::format("{}", size.x);
@@ -111,7 +119,7 @@ void execute(const Kernel& kernel) {
   if (lasting_error() != cudaSuccess) return;
   const std::lock_guard lock(launch_mutex);
   std::string& name = names[kernel.body_type];
-  if (name.empty()) name = kernel_name(kernel.body_type);
+  if (name.empty()) name = name_of(kernel);
   if (pending_launch == nullptr) {
     fail(cudaErrorMissingConfiguration,
          fmt::format("{0} was called like a function; write {0}<<<blocks, threads>>>(...)", name));
@@ -123,7 +131,7 @@ void execute(const Kernel& kernel) {
   void* const caller = __builtin_return_address(0);
   if (refuse(grid, shape_error(grid)) || refuse(grid, shared_memory_error(grid, caller))) return;
   const long long start = nanoseconds();
-  run_on_cores(grid, observer == nullptr ? machine().cores : 1);
+  run_on_workers(grid);
   records.push_back(record_of(grid, static_cast<double>(nanoseconds() - start) * 1e-9));
   refuse(grid, shared_memory_error(grid, caller));
 }
@@ -139,7 +147,8 @@ void count_shared(void* address, std::size_t bytes) {
   Scheduler::running()->count_shared(bytes);
 }
 
-void* dynamic_shared(const char* /*name*/, std::size_t /*element_bytes*/) {
+void* dynamic_shared(const char* name, const Layout& layout) {
+  if (observer != nullptr) return observer->dynamic_shared(name, layout);
   return Scheduler::of_this_thread().dynamic_shared();
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "plugin_api/cpu/executor/errors.hpp"
+#include "plugin_api/cpu/executor/observer.hpp"
 
 namespace gpuhost::cpu {
 namespace {
@@ -15,13 +16,27 @@ namespace {
 std::mutex allocations_mutex;
 std::set<void*> allocations;
 
-cudaError_t allocate(void** address, std::size_t bytes) {
+// Null if there is no room.
+void* obtain(std::size_t bytes, bool managed) {
+  if (observer != nullptr) return observer->allocate(bytes, managed);
+  void* address = nullptr;
+  return posix_memalign(&address, 256, bytes) == 0 ? address : nullptr;
+}
+
+cudaError_t check_copy(const char* call, void* to, const void* from, std::size_t bytes) {
+  const std::string problem = observer != nullptr ? observer->note_copy(to, from, bytes) : "";
+  if (problem.empty()) return lasting_error();
+  return fail(cudaErrorInvalidValue, fmt::format("{}: {}", call, problem));
+}
+
+cudaError_t allocate(void** address, std::size_t bytes, bool managed) {
   *address = nullptr;
   if (bytes == 0) return cudaSuccess;
-  if (posix_memalign(address, 256, bytes) != 0) {
+  const std::lock_guard lock(allocations_mutex);
+  *address = obtain(bytes, managed);
+  if (*address == nullptr) {
     return fail(cudaErrorMemoryAllocation, fmt::format("cudaMalloc: no room for {} bytes", bytes));
   }
-  const std::lock_guard lock(allocations_mutex);
   allocations.insert(*address);
   return cudaSuccess;
 }
@@ -45,10 +60,12 @@ cudaError_t copy_symbol(const void* symbol, std::size_t symbol_bytes, std::size_
 
 namespace cpu = gpuhost::cpu;
 
-cudaError_t cudaMalloc(void** address, std::size_t bytes) { return cpu::allocate(address, bytes); }
+cudaError_t cudaMalloc(void** address, std::size_t bytes) {
+  return cpu::allocate(address, bytes, false);
+}
 
 cudaError_t cudaMallocManaged(void** address, std::size_t bytes, unsigned /*flags*/) {
-  return cpu::allocate(address, bytes);
+  return cpu::allocate(address, bytes, true);
 }
 
 cudaError_t cudaMallocPitch(void** address, std::size_t* pitch, std::size_t width,
@@ -65,7 +82,11 @@ cudaError_t cudaFree(void* address) {
                      "cudaFree: the pointer is not from cudaMalloc, or was freed before; gpuhost "
                      "frees its own buffers");
   }
-  std::free(address);
+  if (cpu::observer != nullptr) {
+    cpu::observer->release(address);
+  } else {
+    std::free(address);
+  }
   return cudaSuccess;
 }
 
@@ -77,8 +98,9 @@ cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpy
   if (to == nullptr || from == nullptr) {
     return cpu::fail(cudaErrorInvalidValue, "cudaMemcpy: a pointer is null");
   }
-  std::memmove(to, from, bytes);
-  return cpu::lasting_error();
+  const cudaError_t error = cpu::check_copy("cudaMemcpy", to, from, bytes);
+  if (error == cudaSuccess) std::memmove(to, from, bytes);
+  return error;
 }
 
 cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -97,6 +119,7 @@ cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::
 cudaError_t cudaMemset(void* to, int byte, std::size_t bytes) {
   if (bytes == 0) return cudaSuccess;
   if (to == nullptr) return cpu::fail(cudaErrorInvalidValue, "cudaMemset: the pointer is null");
-  std::memset(to, byte, bytes);
-  return cpu::lasting_error();
+  const cudaError_t error = cpu::check_copy("cudaMemset", to, nullptr, bytes);
+  if (error == cudaSuccess) std::memset(to, byte, bytes);
+  return error;
 }

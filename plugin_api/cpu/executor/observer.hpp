@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gpuhost_cpu/variables.hpp>
+
 #include <span>
 
 #include "plugin_api/cpu/executor/grid.hpp"
@@ -14,7 +16,7 @@ class Observer {
  public:
   virtual void begin_launch(const Grid& grid, const Stacks& stacks) = 0;
   virtual void end_launch() = 0;
-  virtual void begin_block(std::uint64_t block) = 0;
+  virtual void begin_block() = 0;
 
   // From here on, the code that runs is this thread's.
   virtual void switch_to(unsigned thread) = 0;
@@ -27,6 +29,14 @@ class Observer {
 
   // A collective can never complete, and the launch stops.
   virtual void break_collective(Site site, const std::string& cause) = 0;
+
+  // The observer provides the device's memory. `allocate` returns null if there is no room.
+  virtual void* dynamic_shared(const char* name, const Layout& layout) = 0;
+  virtual void* allocate(std::size_t bytes, bool managed) = 0;
+  virtual void release(void* address) = 0;
+
+  // Before a copy, or a fill if `from` is null. Returns what is wrong with it, if anything.
+  virtual std::string note_copy(void* to, const void* from, std::size_t bytes) = 0;
 
  protected:
   ~Observer() = default;

@@ -32,7 +32,7 @@ void Scheduler::run(Grid& grid) {
     indexed_shape_ = grid.threads;
     for (unsigned i = 0; i < threads_; ++i) indices_[i] = coordinates(i, blockDim);
   }
-  fast_path.launch = grid.serial;
+  fast_path = {.launch = grid.serial};
   block_ = claimed_until_ = 0;
   static_bytes_ = idle_count_ = fiber_count_ = 0;
   std::memset(dynamic_shared_, 0xFF, grid.dynamic_bytes);  // a GPU's does not start as zeros either
@@ -83,7 +83,7 @@ bool Scheduler::begin_block() {
   live_ = threads_;
   started_ = ready_warps_ = at_barrier_ = yes_votes_ = 0;
   fast_path.patience = full_patience;
-  if (observer != nullptr) observer->begin_block(block_);
+  if (observer != nullptr) observer->begin_block();
   return true;
 }
 
@@ -239,9 +239,11 @@ std::uint64_t Scheduler::collective(WarpCall call, std::uint64_t value, Site sit
 
 void Scheduler::give_way() {
   catch_up();
+  const bool block_scope = std::exchange(fast_path.block_scope, false);
   fast_path.patience = full_patience;
   warps_[current_ / 32].paused |= 1U << current_ % 32;
   suspend();
+  fast_path.block_scope = block_scope;
 }
 
 void Scheduler::stop(cudaError_t code, const std::string& cause) {

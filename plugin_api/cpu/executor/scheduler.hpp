@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "plugin_api/cpu/executor/control.hpp"
+#include "plugin_api/cpu/executor/crashes.hpp"
 #include "plugin_api/cpu/executor/observer.hpp"
 
 namespace gpuhost::cpu {
@@ -90,6 +91,7 @@ class Scheduler {
   unsigned idle_count_ = 0;
   unsigned fiber_count_ = 0;
   Stacks stacks_;
+  CrashCatcher crash_catcher_;
 
   std::size_t static_bytes_ = 0;
   alignas(1024) char dynamic_shared_[shared_bytes_on_request];

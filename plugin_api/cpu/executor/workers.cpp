@@ -13,13 +13,15 @@ namespace {
 // waking them.
 class Helpers {
  public:
-  explicit Helpers(int count) {
+  explicit Helpers(int count) : count_(count) {
     try {
       for (int i = 0; i < count; ++i) std::thread([this] { serve(); }).detach();
     } catch (const std::system_error&) {
       // Under a limit on threads or memory, fewer do the same work.
     }
   }
+
+  int count() const { return count_; }
 
   void run(Grid& grid) {
     std::unique_lock lock(mutex_);
@@ -47,6 +49,7 @@ class Helpers {
     }
   }
 
+  int count_;
   std::mutex mutex_;
   std::condition_variable opened_;
   std::condition_variable left_;
@@ -54,16 +57,22 @@ class Helpers {
   int busy_ = 0;
 };
 
+Helpers* helpers = nullptr;
+
 }  // namespace
 
-void run_on_cores(Grid& grid, int cores) {
+void start_workers(int cores) {
+  if (helpers == nullptr) helpers = new Helpers(cores - 1);
+}
+
+void run_on_workers(Grid& grid) {
+  const int cores = helpers == nullptr || observer != nullptr ? 1 : helpers->count() + 1;
   const std::uint64_t blocks = volume(grid.blocks);
   // Enough threads in a claim to hide its cost, and enough claims to even out the cores.
   grid.blocks_per_claim =
       std::clamp<std::uint64_t>(blocks / (16 * cores), 1, 4096 / volume(grid.threads));
   if (cores == 1 || blocks == 1) return Scheduler::of_this_thread().run(grid);
-  static Helpers& helpers = *new Helpers(cores - 1);  // they wait in it until the process ends
-  helpers.run(grid);
+  helpers->run(grid);
 }
 
 }  // namespace gpuhost::cpu

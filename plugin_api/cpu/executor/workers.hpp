@@ -4,7 +4,10 @@
 
 namespace gpuhost::cpu {
 
-// Runs a grid on the calling thread, and on up to `cores` - 1 others that are kept for later.
-void run_on_cores(Grid& grid, int cores);
+// Starts a thread for each core but the caller's. They wait for grids until the process ends.
+void start_workers(int cores);
+
+// Runs a grid on the calling thread and on those.
+void run_on_workers(Grid& grid);
 
 }  // namespace gpuhost::cpu

@@ -1,6 +1,10 @@
 // CUDA on the CPU. Like nvcc's header of this name, it is included before every .cu file.
 #pragma once
 
+// A failed assert in a kernel stops the kernel, not the process.
+extern "C" void __assert_fail(const char*, const char*, unsigned, const char*) noexcept
+    __asm__("gpuhost_cpu_assert_fail");
+
 #include <gpuhost_cpu/atomics.hpp>
 #include <gpuhost_cpu/builtins.hpp>
 #include <gpuhost_cpu/floats.hpp>

@@ -90,13 +90,20 @@ void bind_to_dynamic_shared(Source& source, const Declarator& declarator) {
   source.insert_before(declarator.end, " = ::gpuhost::cpu::DynamicShared{\"" + name + "\"}");
 }
 
+// All kernels have the same dynamic shared memory, so each tells the checker what it calls it.
+std::string name_dynamic_shared(const Source& source, const Declarator& declarator) {
+  const std::string name(source[declarator.name]);
+  return " { [[maybe_unused]] decltype(" + name +
+         ") gpuhost_same = ::gpuhost::cpu::DynamicShared{\"" + name + "\"}; }";
+}
+
 // The name becomes a reference to memory of the checker's, far from any other variable.
 std::string move_to_checker(Source& source, const Declarator& declarator, const char* space) {
   const std::string name(source[declarator.name]);
   const std::string model = "gpuhost_model_" + name;
   source.replace(declarator.name, model);
-  return " [[maybe_unused]] static auto& " + name + " = ::gpuhost::cpu::place(" + model +
-         ", __alignof__(" + model + "), \"" + name + "\", ::gpuhost::cpu::Space::" + space + ");";
+  return " [[maybe_unused]] static auto& " + name + " = ::gpuhost::cpu::place(" + model + ", \"" +
+         name + "\", ::gpuhost::cpu::Space::" + space + ");";
 }
 
 std::string count_shared(const Source& source, const Declarator& declarator) {
@@ -115,6 +122,9 @@ void rewrite_shared(Source& source, const Declaration& declaration, Index keywor
   for (const Declarator& declarator : declaration.declarators) {
     if (dynamic) {
       bind_to_dynamic_shared(source, declarator);
+      if (flavor == Flavor::check && in_function) {
+        source.insert_after(declaration.end(), name_dynamic_shared(source, declarator));
+      }
       continue;
     }
     if (flavor == Flavor::check) {

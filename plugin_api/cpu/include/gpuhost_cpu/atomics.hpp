@@ -10,6 +10,14 @@ __attribute__((no_sanitize("thread"))) inline void note_fruitless() {
   if (--fast_path.patience < 0) give_way();
 }
 
+// Tells the checker that an atomic's scope is the block.
+struct BlockScope {
+#ifdef GPUHOST_CHECK
+  BlockScope() { fast_path.block_scope = true; }
+  ~BlockScope() { fast_path.block_scope = false; }
+#endif
+};
+
 template <class T, class Update>
 __attribute__((always_inline)) inline T update(T* address, Update next) {
   T old;
@@ -30,6 +38,14 @@ __attribute__((always_inline)) inline T add(T* address, T value) {
 }
 
 template <class T>
+__attribute__((always_inline)) inline T exchange(T* address, T value) {
+  T old;
+  __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED);
+  if (value == old) note_fruitless();
+  return old;
+}
+
+template <class T>
 __attribute__((always_inline)) inline T compare_and_swap(T* address, T expected, T value) {
   const bool swapped = __atomic_compare_exchange_n(address, &expected, value, false,
                                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -41,15 +57,21 @@ __attribute__((always_inline)) inline T compare_and_swap(T* address, T expected,
 
 // They are always inlined, so that the checker finds the line of the call.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists
-#define GPUHOST_ATOMIC_IN_EACH_SCOPE(T, name, parameters, result)                    \
-  __attribute__((always_inline)) inline T name parameters { return result; }         \
-  __attribute__((always_inline)) inline T name##_block parameters { return result; } \
+#define GPUHOST_ATOMIC_IN_EACH_SCOPE(T, name, parameters, result)            \
+  __attribute__((always_inline)) inline T name parameters { return result; } \
+  __attribute__((always_inline)) inline T name##_block parameters {          \
+    [[maybe_unused]] const gpuhost::cpu::BlockScope scope;                   \
+    return result;                                                           \
+  }                                                                          \
   __attribute__((always_inline)) inline T name##_system parameters { return result; }
 
-#define GPUHOST_ATOMIC(T, name, next)  \
-  GPUHOST_ATOMIC_IN_EACH_SCOPE(        \
-      T, name, (T * address, T value), \
-      gpuhost::cpu::update(address, [=]([[maybe_unused]] T old) -> T { return next; }))
+#define GPUHOST_ATOMIC(T, name, next)                           \
+  GPUHOST_ATOMIC_IN_EACH_SCOPE(T, name, (T * address, T value), \
+                               gpuhost::cpu::update(address, [=](T old) -> T { return next; }))
+
+#define GPUHOST_ATOMIC_EXCHANGE(T)                                    \
+  GPUHOST_ATOMIC_IN_EACH_SCOPE(T, atomicExch, (T * address, T value), \
+                               gpuhost::cpu::exchange(address, value))
 
 #define GPUHOST_ATOMIC_CAS(T)                                                    \
   GPUHOST_ATOMIC_IN_EACH_SCOPE(T, atomicCAS, (T * address, T expected, T value), \
@@ -65,7 +87,7 @@ __attribute__((always_inline)) inline T compare_and_swap(T* address, T expected,
 #define GPUHOST_ATOMICS_OF_WORD(T)                                   \
   GPUHOST_ATOMIC_IN_EACH_SCOPE(T, atomicAdd, (T * address, T value), \
                                gpuhost::cpu::add(address, value))    \
-  GPUHOST_ATOMIC(T, atomicExch, value)                               \
+  GPUHOST_ATOMIC_EXCHANGE(T)                                         \
   GPUHOST_ATOMIC_CAS(T)                                              \
   GPUHOST_ATOMICS_OF_INTEGER(T)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -81,10 +103,11 @@ GPUHOST_ATOMIC(unsigned, atomicInc, old >= value ? 0 : old + 1)
 GPUHOST_ATOMIC(unsigned, atomicDec, old == 0 || old > value ? value : old - 1)
 GPUHOST_ATOMIC(float, atomicAdd, old + value)
 GPUHOST_ATOMIC(double, atomicAdd, old + value)
-GPUHOST_ATOMIC(float, atomicExch, value)
+GPUHOST_ATOMIC_EXCHANGE(float)
 
 #undef GPUHOST_ATOMIC_IN_EACH_SCOPE
 #undef GPUHOST_ATOMIC
+#undef GPUHOST_ATOMIC_EXCHANGE
 #undef GPUHOST_ATOMIC_CAS
 #undef GPUHOST_ATOMICS_OF_INTEGER
 #undef GPUHOST_ATOMICS_OF_WORD

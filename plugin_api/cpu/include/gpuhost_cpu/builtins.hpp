@@ -21,6 +21,7 @@ struct FastPath {
   unsigned launch;   // counts the launches
   int patience;      // fruitless atomics until other threads get a turn
   bool reached_end;  // under --check: the thread ran to the kernel's closing brace
+  bool block_scope;  // under --check: within an atomic whose name ends in _block
 };
 
 extern GPUHOST_CPU_THREAD_LOCAL FastPath fast_path;

@@ -10,18 +10,32 @@ namespace gpuhost::cpu {
 
 enum class Space { global, managed, device, constant, shared, dynamic_shared };
 
-struct Variable {
-  const char* name;
+// What the checker needs to know of a variable's type.
+struct Layout {
   Space space;
   std::size_t bytes;
-  std::size_t alignment;
-  std::size_t element_bytes;
-  std::size_t extents[3];  // of an array, outermost first; 0 where it has no more
+  std::size_t element_bytes = 1;
+  std::size_t inner_extents[2] = {};  // of an array of arrays
+  bool is_array = true;
+  bool is_real = false;
+  bool may_have_padding = true;
 };
 
+template <class T>
+constexpr Layout layout_of(Space space, std::size_t bytes) {
+  using Element = std::remove_all_extents_t<T>;
+  return {space,
+          bytes,
+          sizeof(Element),
+          {std::extent_v<T, 1>, std::extent_v<T, 2>},
+          std::is_array_v<T>,
+          std::is_floating_point_v<Element>,
+          !std::is_scalar_v<Element> || sizeof(Element) == 1};  // bytes may hold anything
+}
+
 GPUHOST_CPU_EXPORT void count_shared(void* address, std::size_t bytes);
-GPUHOST_CPU_EXPORT void* dynamic_shared(const char* name, std::size_t element_bytes);
-GPUHOST_CPU_EXPORT void* place(const Variable& variable, const void* contents);
+GPUHOST_CPU_EXPORT void* dynamic_shared(const char* name, const Layout& layout);
+GPUHOST_CPU_EXPORT void* place(const char* name, const Layout& layout, const void* contents);
 
 // Adds a variable to a launch's shared memory when the first thread passes its declaration.
 class SharedUse {
@@ -44,20 +58,16 @@ struct DynamicShared {
 
   template <class T>
   operator T&() const {
-    return *static_cast<T*>(dynamic_shared(name, sizeof(std::remove_all_extents_t<T>)));
+    static constexpr Layout layout = layout_of<T>(Space::dynamic_shared, 0);
+    return *static_cast<T*>(dynamic_shared(name, layout));
   }
 };
 
 // Under --check: a copy of `model` in memory that the checker watches.
 template <class T>
-T& place(T& model, std::size_t alignment, const char* name, Space space) {
-  const Variable variable{name,
-                          space,
-                          sizeof(T),
-                          alignment,
-                          sizeof(std::remove_all_extents_t<T>),
-                          {std::extent_v<T, 0>, std::extent_v<T, 1>, std::extent_v<T, 2>}};
-  return *static_cast<T*>(place(variable, const_cast<std::remove_cv_t<T>*>(&model)));
+T& place(T& model, const char* name, Space space) {
+  const void* const contents = const_cast<std::remove_cv_t<T>*>(&model);
+  return *static_cast<T*>(place(name, layout_of<T>(space, sizeof(T)), contents));
 }
 
 }  // namespace gpuhost::cpu

@@ -1,4 +1,4 @@
-#include "kernel_name.hpp"
+#include <gpuhost/support/kernel_name.hpp>
 
 #include <boost/core/demangle.hpp>
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <gpuhost_cpu/groups.hpp>
