@@ -41,11 +41,11 @@ class VertexTransform final : public gpuhost::Exercise {
     d.variant("cub", "cub::DeviceTransform").peer().skip(why_no_cub()).needs_memory(memory_need);
     d.variant("copy", "a device-to-device copy of the array").limit().needs_memory(memory_need);
 
-    // Arrays that end inside a warp and leave each depth a remainder; that have fewer vertices
-    // than threads; and that end with a whole iteration.
-    d.check_case(case_of(3, 64, 0.033));
+    // The first array of each kind ends inside the last load of an iteration, at every depth, where
+    // a slip in either loop's bound shows. The second has fewer vertices than threads.
+    d.check_case(case_of(3, 64, 0.034));
     d.check_case(case_of(2, 96, 0.0001));
-    d.grading_case(case_of(3, 96, 0.365));
+    d.grading_case(case_of(3, 96, 0.3677));
     d.grading_case(case_of(5, 32, 0.0001));
     d.grading_case(case_of(1, 1024, 0.125));
   }

@@ -100,7 +100,7 @@ void add_predictions(gpuhost::Report& report, const Goal& bandwidth, const Goal&
   }
   section.paragraph(fmt::format(
       "The fermi model gives memory 400 cycles and all else 24. Latency over instructions is the "
-      "number of warps that fill the cores. `gpuhost sass vertex{}` shows the working.",
+      "number of warps that fill the cores. For the working, run: gpuhost sass vertex{}",
       report.run().learner_files.empty() ? "" : " --with FOLDER"));
   section.add(loops);
   point_out_other_depths(report, section);

@@ -83,23 +83,28 @@ void add_goal(Report& report, const Goal& goal) {
   gpuhost::Section& section = report.section(
       is_bandwidth(goal) ? "Saturating off-chip bandwidth" : "The best rate of one multiprocessor");
   if (goal.curves.empty()) {
-    section.paragraph(fmt::format("No verified case bears on this goal. Run with --blocks {}.",
-                                  is_bandwidth(goal) ? fmt::format("{},{}", device.multiprocessors,
-                                                                   2 * device.multiprocessors)
-                                                     : "1"));
+    const int all = device.multiprocessors;
+    section.paragraph("No verified case bears on this goal. Run with --blocks " +
+                      (is_bandwidth(goal) ? fmt::format("{},{}.", all, 2 * all) : "1."));
     return;
   }
-  const std::string scale =
-      is_bandwidth(goal) && device.peak_bytes_per_second > 0
-          ? fmt::format(" ({} of the peak)",
-                        gpuhost::format_percent(goal.best_rate() / device.peak_bytes_per_second))
-      : is_bandwidth(goal) ? ""
-                           : " a multiprocessor";
+  std::string scale = is_bandwidth(goal) ? "" : " a multiprocessor";
+  if (is_bandwidth(goal) && device.peak_bytes_per_second > 0) {
+    const double fraction = goal.best_rate() / device.peak_bytes_per_second;
+    scale = fmt::format(" ({} of the peak)", gpuhost::format_percent(fraction));
+  }
   section.paragraph(fmt::format(
       "{}, {}; {}. The best teaching kernel is {}, at {}{}. The goal is to come within 5% of it.{}",
       device.name, gpuhost::count_of(device.multiprocessors, "multiprocessor"), grids_of(goal),
       goal.fastest().teaching->variant, format_rate(goal.best_rate()), scale,
       warning_on_size(goal, device)));
+  if (!is_bandwidth(goal) && device.max_threads_per_block < device.max_threads_per_multiprocessor) {
+    section.paragraph(
+        fmt::format("One block has at most {} of the {} threads that a multiprocessor holds, so "
+                    "the curves end there.",
+                    format_count(device.max_threads_per_block),
+                    format_count(device.max_threads_per_multiprocessor)));
+  }
   section.add(table_of(goal)).add(chart_of(goal, device));
 }
 
@@ -126,13 +131,13 @@ std::string compare_approaches(const Goal& goal) {
   }
   const Reading* many = plain.reaching(goal.best_rate());
   if (unrolled.empty()) {
-    return fmt::format("only many threads get there, with {}.", cost_of(*many));
+    return fmt::format("only many-threads got there, with {}.", cost_of(*many));
   }
   const Reading* few = std::ranges::min(unrolled, {}, hardware_of);
   if (many == nullptr) {
     return fmt::format(
-        "a few unrolled threads need less. {} gets there with {}; many-threads reaches only {} of "
-        "the best rate, with {}.",
+        "only unrolled threads got there: {} with {}. many-threads reached {} of the best rate, "
+        "with {}.",
         few->result->variant, cost_of(*few),
         gpuhost::format_percent(plain.best().rate / goal.best_rate()), cost_of(plain.best()));
   }
@@ -188,16 +193,16 @@ void add_peers(Report& report) {
 }  // namespace
 
 void write_report(Report& report) {
-  report.title("Hiding memory latency: many threads, or a few unrolled ones");
+  report.title("Hiding memory latency with less hardware");
   const Goal bandwidth = measure(Goal::Kind::bandwidth, report);
   const Goal multiprocessor = measure(Goal::Kind::one_multiprocessor, report);
   const bool has_curves = !bandwidth.curves.empty() || !multiprocessor.curves.empty();
   if (has_curves && report.device().emulated) {
     add_emulated(report, bandwidth.curves.empty() ? multiprocessor : bandwidth);
   } else if (has_curves) {
+    add_answer(report, bandwidth, multiprocessor);
     add_goal(report, bandwidth);
     add_goal(report, multiprocessor);
-    add_answer(report, bandwidth, multiprocessor);
   }
   if (has_curves) add_predictions(report, bandwidth, multiprocessor);
   if (!report.device().emulated) add_peers(report);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <gpuhost/files.hpp>
 #include <gpuhost/testing.hpp>
 #include <gpuhost/text.hpp>
 
@@ -95,6 +96,18 @@ TEST_CASE("the race check finds nothing") {
   CHECK(run.status == 0);
   CHECK(run.of("tuned").status == Status::ok);
   for (const CaseResult& result : run.cases) CHECK(result.findings.empty());
+}
+
+TEST_CASE("grading catches an unrolled loop that runs one vertex too far") {
+  std::string source = read_file(source_folder() + "/plugins/vertex/vertex_kernels.cu", 1 << 20);
+  const std::string bound = "stride < count";
+  source.replace(source.find(bound), bound.size(), "stride <= count");
+  const TemporaryFolder folder;
+  folder.write("submission-01.cu", source);
+  const Outcome run =
+      run_gpuhost({"grade", folder.path(), "--plugin", "vertex", "--backend", "cpu"});
+  CHECK(run.status == 1);
+  CHECK(run.out == Containing("few-threads-d2"));
 }
 
 TEST_CASE("float arithmetic gives the expected bits whether it is fused or not") {
