@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=$root/build
 
+# shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(
   g++ make cmake pkg-config libboost-dev libboost-program-options-dev libboost-context-dev
   libfmt-dev nlohmann-json3-dev doctest-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
@@ -34,7 +35,8 @@ install_missing() {
     say "could not install them; going on without"
 }
 
-# Any arguments go to CMake.
+cmake_options=()
+
 configure() {
   if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc && -z ${CUDACXX:-} ]]; then
     export CUDACXX=/usr/local/cuda/bin/nvcc
@@ -47,12 +49,12 @@ configure() {
       "install the CUDA Toolkit to use the GPU"
   fi
 
-  local options=("$@") cache=$build/CMakeCache.txt
+  local options=("${cmake_options[@]}") cache=$build/CMakeCache.txt
   if [[ ! -e $cache ]]; then
     command -v ninja >/dev/null && options+=(-G Ninja)
   elif [[ $has_nvcc ]] && grep -q '^CMAKE_CUDA_COMPILER:.*NOTFOUND' "$cache"; then
     options+=(-U CMAKE_CUDA_COMPILER) # it was installed since
-  elif (($# == 0)) && [[ -e $build/Makefile || -e $build/build.ninja ]]; then
+  elif ((${#options[@]} == 0)) && [[ -e $build/Makefile || -e $build/build.ninja ]]; then
     return
   fi
   cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}" >&2
