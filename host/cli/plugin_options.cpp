@@ -94,7 +94,7 @@ OptionSet PluginOptions::option_set() const {
     return variant.facts().takes_all || std::ranges::count(variant.facts().takes, "cuda-block") > 0;
   });
   if (!takes_block) specs.front().help.clear();
-  std::ranges::rotate(specs, specs.begin() + 1);
+  std::rotate(specs.begin(), specs.begin() + 1, specs.end());
   if (!description.variant_option.empty()) {
     specs.push_back({description.variant_option, "A,B", "the same as --variant", true,
                      description.variant_letter});
