@@ -26,7 +26,7 @@ std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const 
   }
   for (std::size_t i = 0; i < recipe.learner_sources.size(); ++i) {
     const std::string& name = recipe.learner_sources[i];
-    add(name, learners.empty() ? recipe.path_of(name) : fs::absolute(learners[i]).string(),
+    add(name, learners.empty() ? recipe.path_of(name) : fs::weakly_canonical(learners[i]).string(),
         !learners.empty());
   }
   return sources;

@@ -113,7 +113,8 @@ Paths find_learner_files(const std::string& submission, const Paths& wanted) {
   Paths found;
   for (const std::string& file : wanted) {
     const bool name_repeats = std::ranges::count(wanted, folded_name(file), folded_name) > 1;
-    found.push_back(fs::path(submission) / find_one(files, file, name_repeats));
+    found.push_back(fs::path(submission == "." ? "" : submission) /
+                    find_one(files, file, name_repeats));
   }
   return found;
 }

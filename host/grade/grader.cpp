@@ -176,7 +176,7 @@ void shorten_paths(Grade& grade, const Recipe& recipe) {
   const fs::path root =
       fs::is_directory(grade.path) ? fs::path(grade.path) : fs::path(grade.path).parent_path();
   const auto shorten = [&](std::string& text) {
-    for (const std::string& folder : {fs::absolute(root).string(), recipe.folder}) {
+    for (const std::string& folder : {fs::weakly_canonical(root).string(), recipe.folder}) {
       text = replace_all(text, folder + "/", "");
     }
   };

@@ -50,7 +50,7 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
 
   const Finished fresh = make(home, {"run"});
   CHECK(fresh.status != 0);
-  CHECK(fresh.out + fresh.err == Containing("begin at ./kernels.cu:4, in scaled: 2 places"));
+  CHECK(fresh.out + fresh.err == Containing("begin at kernels.cu:4, in scaled: 2 places"));
 
   const Finished early = make(home, {"handin"});
   CHECK(early.status == 0);
