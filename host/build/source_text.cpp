@@ -66,7 +66,20 @@ std::string enclosing_function(const Lines& lines, std::size_t index) {
 
 }  // namespace
 
-std::string read_source(const std::string& path) { return read_text_file(path, largest_source); }
+std::string read_source(const std::string& path) {
+  const std::string text = read_text_file(path, largest_source);
+  // Code that is pasted from a web page has no-break spaces, which compilers refuse.
+  std::string source;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_quote = text[at] == '"' && !source.ends_with('\\') && !source.ends_with('\'');
+    is_in_string = text[at] != '\n' && is_in_string != is_quote;
+    const bool is_space = !is_in_string && text.compare(at, 2, "\xC2\xA0") == 0;
+    source += is_space ? ' ' : text[at];
+    if (is_space) ++at;
+  }
+  return source;
+}
 
 bool is_translation_unit(std::string_view path) {
   return path.ends_with(".cu") || path.ends_with(".cpp") || path.ends_with(".cc") ||

@@ -7,7 +7,7 @@
 
 namespace gpuhost {
 
-// As UTF-8 with "\n" line ends. Throws InputError.
+// As UTF-8 with "\n" line ends, and plain spaces outside strings. Throws InputError.
 std::string read_source(const std::string& path);
 
 // Whether it is compiled, as against included.

@@ -69,6 +69,12 @@ TEST_CASE("any mangled CMakeLists.txt is read or refused as bad input") {
   CHECK(read > 0);
 }
 
+TEST_CASE("no-break spaces become spaces except in strings") {
+  const TemporaryFolder folder;
+  CHECK(read_source(folder.write("a.cu", "f(\u00A0'\"',\u00A0\"\\\"\u00A0\"\u00A0);")) ==
+        "f( '\"', \"\\\"\u00A0\" );");
+}
+
 TEST_CASE("a starter keeps every line outside the marks and none within") {
   const Arguments begins{"// BEGIN SOLUTION", "  //BEGIN SOLUTION ", "\t/* begin solution */",
                          "// ### BEGIN SOLUTION"};

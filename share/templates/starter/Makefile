@@ -44,9 +44,9 @@ handin:
 	@files=; doubts=; \
 	if $(results_are_current); then \
 	  files=results.json; \
-	  $(GPUHOST) report results.json --quiet >/dev/null 2>&1 || doubts="a case fails"; \
+	  $(GPUHOST) report results.json --quiet >/dev/null 2>&1 || doubts="not every case passed"; \
 	  $(render); \
-	  if test $$? -le 1; then files="$$files report.pdf"; \
+	  if test -f report.pdf && ! test results.json -nt report.pdf; then files="$$files report.pdf"; \
 	  else echo "warning: the archive has no report.pdf" >&2; fi; \
 	else \
 	  doubts="it does not build or run"; \
