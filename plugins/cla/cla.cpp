@@ -104,10 +104,10 @@ class CarryLookahead final : public gpuhost::Exercise {
         .limit()
         .needs_memory(packed_memory);
 
-    // Every level ends in a partial block. packed has 3 tiles in the second, and 18 in the third.
+    // Every level ends in a partial block. packed has 3 tiles in the second, and 10 in the third.
     d.check_case({{"bits", 1061}, {"pattern", "random"}, {"cuda-block", 32}});
     d.check_case({{"bits", 262'301}, {"pattern", "runs"}, {"cuda-block", 96}});
-    d.check_case({{"bits", 2'262'049}, {"pattern", "propagate"}, {"cuda-block", 256}});
+    d.check_case({{"bits", 1'213'473}, {"pattern", "propagate"}, {"cuda-block", 256}});
 
     // The last has more than 32 super-super sections, so step 6 must go past its first block.
     d.grading_case({{"bits", 1}, {"pattern", "ones"}, {"cuda-block", 32}});
