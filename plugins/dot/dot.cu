@@ -22,6 +22,8 @@ gpuhost::MemoryNeed two_vectors(const gpuhost::Parameters& parameters) {
   return {.setup = bytes, .buffers = bytes};
 }
 
+bool is_peer(const std::string& variant) { return variant == "cublas" || variant == "cub"; }
+
 class Dot final : public gpuhost::Exercise {
  public:
   static void describe(gpuhost::Description& d) {
@@ -73,7 +75,7 @@ class Dot final : public gpuhost::Exercise {
   void adjust(gpuhost::Case& planned) override {
     std::string why_not;
 #ifdef GPUHOST_CPU
-    if (planned.variant() == "cublas" || planned.variant() == "cub") why_not = "needs a GPU";
+    if (is_peer(planned.variant())) why_not = "needs a GPU";
 #else
     if (planned.variant() == "cublas") why_not = why_no_cublas();
 #endif
@@ -107,8 +109,8 @@ class Dot final : public gpuhost::Exercise {
 
     // Atomics need a total that starts at zero. The others must write theirs.
     const std::string& variant = device.variant();
-    total_ =
-        is_learners(variant) ? device.zeroed<float>("total", 1) : device.output<float>("total", 1);
+    const bool accumulates = variant != "serial" && variant != "tuned" && !is_peer(variant);
+    total_ = accumulates ? device.zeroed<float>("total", 1) : device.output<float>("total", 1);
     if (variant == "tuned") {
       mailboxes_ = device.zeroed<Mailbox>("mailboxes", tuned_blocks(n_, device.info()));
       tuned_value_.reset();
@@ -147,10 +149,8 @@ class Dot final : public gpuhost::Exercise {
     const float value = total_.read()[0];
     if (l.variant == "tuned") {
       verify_tuned(verdict, value);
-    } else if (!judge_rounded(verdict, value, reference_,
-                              summation_of(l.variant, n_, l.cuda_block)) &&
-               value == 0 && is_learners(l.variant)) {
-      verdict.explain("nothing was added; begin with this variant's kernel in kernels.cu");
+    } else {
+      judge_rounded(verdict, value, reference_, summation_of(l.variant, n_, l.cuda_block));
     }
   }
 
@@ -161,11 +161,6 @@ class Dot final : public gpuhost::Exercise {
   void report(gpuhost::Report& report) override { write_report(report); }
 
  private:
-  static bool is_learners(const std::string& variant) {
-    return variant == "global-atomic" || variant == "shared-atomic" || variant == "shuffle" ||
-           variant == "shared-tree";
-  }
-
   void verify_tuned(gpuhost::Verdict& verdict, float value) {
     judge_rounded(verdict, value, reference_, {n_, tuned_depth(n_, mailboxes_.size())});
 

@@ -56,17 +56,15 @@ Summation summation_of(const std::string& variant, std::size_t n, unsigned block
   return {n, std::min(n, n / 1024 + 1024), 0};
 }
 
-bool judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& reference,
+void judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& reference,
                    const Summation& summation) {
   const double error = std::abs(value - reference.sum);
   const double bound = error_bound(reference, summation);
-  if (!verdict.expect(
-          error <= bound,
-          fmt::format("total is {:.9g}, expected {:.9g}; rounding to a depth of {} "
-                      "explains an error of {:.3g} at most",
-                      value, reference.sum, gpuhost::format_count(summation.depth), bound))) {
-    return false;
-  }
+  const std::string mismatch = fmt::format(
+      "total is {:.9g}, expected {:.9g}; rounding to a depth of {} explains an error of {:.3g} at "
+      "most",
+      value, reference.sum, gpuhost::format_count(summation.depth), bound);
+  if (!verdict.expect(error <= bound, mismatch)) return;
 
   // A sum of exactly zero has no size of its own to compare the error with.
   const double scale = reference.sum != 0 ? std::abs(reference.sum) : reference.magnitude;
@@ -84,7 +82,6 @@ bool judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& refe
   if (reference.sum != 0 && bound >= std::abs(reference.sum)) {
     verdict.note("the rounding bound would let zero pass, so the verdict rests on the exact sums");
   }
-  return true;
 }
 
 }  // namespace dot

@@ -19,7 +19,7 @@ Summation summation_of(const std::string& variant, std::size_t n, unsigned block
 
 // Records the value and its error, holds that to the bound for the summation, and explains a result
 // that rounding has eaten.
-bool judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& reference,
+void judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& reference,
                    const Summation& summation);
 
 }  // namespace dot

@@ -156,12 +156,8 @@ class Memsearch final : public gpuhost::Exercise {
 
   bool judge(gpuhost::Verdict& verdict, const Haystack& haystack) const {
     if (!verdict.expect_equal(found_, haystack.found())) {
-      const bool is_untouched = matches_found() == 0;
-      if (is_untouched && haystack.search.target == 0) {
+      if (haystack.search.target == 0 && matches_found() == 0) {
         verdict.explain("nothing was found, though 65,535 + 1 wraps to the target of 0");
-      } else if (is_untouched) {
-        verdict.explain(
-            fmt::format("nothing was found; begin with search_{} in kernels.cu", variant_));
       }
       return false;
     }
