@@ -34,7 +34,7 @@ TableLayout::TableLayout(Typesetter& type, const Table& table, double font_size)
     double body = 0;
     for (const auto& row : table_.rows) body = std::max(body, type.width_of(row[i], {font_size}));
     columns_.push_back({std::min(std::max(body, word), unbroken) + padding,
-                        std::max({body, word, header * 0.45}) + padding,
+                        std::max({body, word, header * 0.6}) + padding,
                         std::max(body, header) + padding});
   }
 }

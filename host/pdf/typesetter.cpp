@@ -6,6 +6,9 @@
 
 #include <pango/pangocairo.h>
 
+#include <algorithm>
+#include <array>
+
 namespace gpuhost::pdf {
 namespace {
 
@@ -13,6 +16,11 @@ namespace {
 constexpr const char* families = "Liberation Sans,Noto Sans,DejaVu Sans Condensed,sans-serif";
 constexpr double measuring_size = 10;
 constexpr std::size_t longest_name = 32;
+
+bool is_unit(std::string_view word) {
+  constexpr std::array units{"ns", "us", "ms", "s", "GB/s", "GHz", "KiB", "MiB", "GiB"};
+  return std::ranges::count(units, word.substr(0, word.find_first_of(".,:;)"))) > 0;
+}
 
 }  // namespace
 
@@ -72,13 +80,18 @@ double Typesetter::width_of(const std::string& text, const Font& font) {
   return entry->second * font.size;
 }
 
-// Pango would break "--cuda-block" after a hyphen, and "GB/s" after the slash.
+// Pango would break "--cuda-block" after a hyphen, "GB/s" after the slash, and "6.7 us" in two.
 void Typesetter::keep_names_whole(PangoLayout* layout, const Font& font, double width) {
   const std::string_view text = pango_layout_get_text(layout);
   PangoAttrList* attributes = pango_attr_list_copy(pango_layout_get_attributes(layout));
-  for (const std::string_view word : split(text, ' ')) {
+  const std::vector<std::string_view> words = split(text, ' ');
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const bool has_unit = i + 1 < words.size() && is_unit(words[i + 1]);
+    const std::string_view word{words[i].data(),
+                                words[i].size() + (has_unit ? 1 + words[i + 1].size() : 0)};
+    if (has_unit) ++i;
     const bool is_name = word.size() <= longest_name &&
-                         word.find_first_of("-/") != std::string_view::npos &&
+                         word.find_first_of("-/ ") != std::string_view::npos &&
                          word.find_first_of("\n\t") == std::string_view::npos;
     if (!is_name || width_of(std::string(word), font) >= width) continue;
     PangoAttribute* unbroken = pango_attr_allow_breaks_new(FALSE);

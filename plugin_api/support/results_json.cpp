@@ -77,6 +77,8 @@ Json encode(const T& value) {
     return list;
   } else {
     FieldWriter writer;
+    // An ordered object copies all that it holds when it grows, and a case holds much.
+    if constexpr (std::same_as<T, CaseResult>) writer.json.get_ref<Json::object_t&>().reserve(24);
     if constexpr (std::same_as<T, Parameters>) {
       for (const auto& [name, entry] : value.entries()) writer(name.c_str(), entry);
     } else if constexpr (std::same_as<T, Block>) {
