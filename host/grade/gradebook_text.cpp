@@ -23,6 +23,16 @@ std::string reason_of(const Grade& grade) {
   return one_line(grade.message.substr(0, grade.message.find('\n')));
 }
 
+// A message's later clauses are advice for the learner, which a table has no room for.
+std::string short_reason_of(const Grade& grade) {
+  constexpr std::size_t room = 120;
+  std::string reason = reason_of(grade);
+  while (reason.size() > room && reason.find("; ") != std::string::npos) {
+    reason.resize(reason.rfind("; "));
+  }
+  return reason;
+}
+
 std::string summary_of(const Gradebook& book) {
   std::vector<std::string> parts;
   for (int status = 0; status <= static_cast<int>(GradeStatus::build_failed); ++status) {
@@ -93,7 +103,7 @@ std::string gradebook_table(const Gradebook& book) {
   Table table{"", {"submission", "verdict", book.emulated ? "time (emulated)" : "time", "reason"}};
   for (const Grade& grade : book.grades) {
     const std::string time = grade.seconds() > 0 ? format_seconds(grade.seconds()) : "";
-    table.rows.push_back({grade.name, to_string(grade.status), time, reason_of(grade)});
+    table.rows.push_back({grade.name, to_string(grade.status), time, short_reason_of(grade)});
   }
   if (book.grades.empty()) return summary_of(book) + "\n";
   return fmt::format("{} on {}, seed {}{}\n\n{}\n{}\n", one_line(book.run.plugin),

@@ -98,6 +98,11 @@ Pass calibrate(bool check, const GradingOptions& options, Gradebook& book) {
   pass.limits.memory = options.memory > 0
                            ? options.memory
                            : std::max(least_memory, memory_allowance * run.peak_memory);
+  if (run.seconds > case_seconds || run.peak_memory > pass.limits.memory) {
+    console::warn(fmt::format("the limits may fail correct work: the solution takes {} and {}{}",
+                              format_seconds(run.seconds), format_bytes(run.peak_memory),
+                              check ? " under --check" : ""));
+  }
   pass.flavor = cases.at(0).backend == "cuda" ? Flavor::cuda : check ? Flavor::check : Flavor::cpu;
   pass.verified_cases = std::ranges::count(cases, Status::ok, &CaseResult::status);
   pass.cases = check ? &Grade::checked_cases : &Grade::cases;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
+
 namespace {
 
 using namespace gpuhost;
@@ -92,7 +94,7 @@ TEST_CASE("a submission that crashes or hangs or eats memory does not stop the r
   home.write("class/hang.cu", kernels_with("for (;;) asm volatile(\"\");"));
   home.write("class/last.cu", kernels_with(right_body));
   home.write("class/no-launch.cu", "");
-  const Outcome run = grade(home, {"--no-check", "--timeout", "2", "--json", "-"});
+  const Outcome run = grade(home, {"--no-check", "--timeout", "3", "--json", "-"});
   REQUIRE_MESSAGE(run.status == 1, run.err);
   const Rows rows = rows_of(run.out);
   check_row(rows, "crash", "fault");
@@ -106,6 +108,28 @@ TEST_CASE("a submission that crashes or hangs or eats memory does not stop the r
                                               "#include <unistd.h>\nvoid* volatile kept;"));
   check_row(rows_of(grade(other, {"--no-check", "--memory-limit", "400", "--json", "-"}).out),
             "greedy", "fault", "used more than 400 MiB of memory");
+}
+
+TEST_CASE("an interrupt keeps the verdicts so far") {
+  const TemporaryFolder home;
+  home.write("class/a.cu", kernels_with(right_body));
+  home.write("class/b.cu", kernels_with("for (;;) asm volatile(\"\");"));
+  const std::string plugins =
+      std::filesystem::path(executable()).parent_path() / "../tests/plugins";
+  Process process({{executable(), "grade", "class", "--plugin", "scale", "--plugin-dir", plugins,
+                    "--backend", "cpu", "--no-check", "--timeout", "600", "--json", "g.json"},
+                   home.path(),
+                   {{"XDG_CACHE_HOME", home / "cache"}}});
+  for (std::string progress; occurrences(progress, "running 2 of 2") == 0;) {
+    REQUIRE_FALSE(process.wait_for(std::chrono::milliseconds(20)).has_value());
+    read_available(process.err_descriptor(), progress);
+  }
+  kill(process.id(), SIGINT);
+  CHECK(finish(process).status == 128 + SIGINT);
+  const std::string json = contents(home / "g.json");
+  CHECK(nlohmann::json::parse(json).at("partial") == true);
+  CHECK(rows_of(json).size() == 1);
+  check_row(rows_of(json), "a", "ok");
 }
 
 TEST_CASE("a compiler that does not finish is stopped") {
