@@ -42,19 +42,19 @@ Option& Description::add(Option::Facts facts) {
   return facts_.options.emplace_back(std::move(facts));
 }
 
-Option& Description::size(std::string name, std::int64_t standard, std::string help) {
-  return integer(std::move(name), standard, std::move(help)).at_least(1);
+Option& Description::size(std::string name, std::int64_t by_default, std::string help) {
+  return integer(std::move(name), by_default, std::move(help)).at_least(1);
 }
 
-Option& Description::integer(std::string name, std::int64_t standard, std::string help) {
-  return add({.name = std::move(name), .help = std::move(help), .defaults = {standard}});
+Option& Description::integer(std::string name, std::int64_t by_default, std::string help) {
+  return add({.name = std::move(name), .help = std::move(help), .defaults = {by_default}});
 }
 
-Option& Description::number(std::string name, double standard, std::string help) {
+Option& Description::number(std::string name, double by_default, std::string help) {
   return add({.name = std::move(name),
               .help = std::move(help),
               .type = Option::Type::real,
-              .defaults = {standard}});
+              .defaults = {by_default}});
 }
 
 Option& Description::choice(std::string name, std::vector<std::string> choices, std::string help) {
@@ -67,11 +67,11 @@ Option& Description::choice(std::string name, std::vector<std::string> choices, 
               .choices = std::move(choices)});
 }
 
-Option& Description::text(std::string name, std::string standard, std::string help) {
+Option& Description::text(std::string name, std::string by_default, std::string help) {
   return add({.name = std::move(name),
               .help = std::move(help),
               .type = Option::Type::text,
-              .defaults = {std::move(standard)}});
+              .defaults = {std::move(by_default)}});
 }
 
 Option& Description::file(std::string name, std::string help) {
@@ -85,10 +85,10 @@ Option& Description::flag(std::string name, std::string help) {
               .defaults = {0}});
 }
 
-Option& Description::cuda_block(std::int64_t standard) {
+Option& Description::cuda_block(std::int64_t by_default) {
   Option& option = facts_.options.front();
   Option::Facts changed = option.facts();
-  changed.defaults = {standard};
+  changed.defaults = {by_default};
   return option = Option(std::move(changed));
 }
 

@@ -1,5 +1,7 @@
 #include <gpuhost/problem.hpp>
 
+#include <cmath>
+
 namespace gpuhost {
 
 std::vector<float> Random::floats(std::size_t count, float low, float high) {
@@ -7,6 +9,15 @@ std::vector<float> Random::floats(std::size_t count, float low, float high) {
   // The product of two floats is exact in double, so a fused multiply-add gives the same bits.
   const double span = high - low;
   for (float& value : values) value = static_cast<float>(low + span * unit());
+  return values;
+}
+
+std::vector<double> Random::doubles(std::size_t count, double low, double high) {
+  std::vector<double> values(count);
+  // Fused here, because a compiler may or may not fuse a product and a sum.
+  for (double& value : values) {
+    value = std::fma(high - low, static_cast<double>(next() >> 11) * 0x1p-53, low);
+  }
   return values;
 }
 

@@ -33,6 +33,12 @@ TEST_CASE("random values reach both ends of their range and stay within it") {
   const auto [low, high] = std::ranges::minmax(random.floats(1000, -2, 6));
   CHECK((low >= -2 && low < -1.9));
   CHECK((high <= 6 && high > 5.9));
+  const auto [lowest, highest] = std::ranges::minmax(random.doubles(1000, -2, 6));
+  CHECK((lowest >= -2 && lowest < -1.9));
+  CHECK((highest <= 6 && highest > 5.9));
+  const auto widest =
+      std::ranges::minmax(random.integers<std::int64_t>(1000, INT64_MIN, INT64_MAX));
+  CHECK((widest.min < INT64_MIN / 2 && widest.max > INT64_MAX / 2));
 }
 
 TEST_CASE("blocks_for rounds up and refuses a grid that CUDA cannot launch") {
@@ -42,6 +48,8 @@ TEST_CASE("blocks_for rounds up and refuses a grid that CUDA cannot launch") {
   CHECK(launch.blocks_for(97) == 2);
   CHECK(launch.blocks_for(96ULL * 0x7FFFFFFF) == 0x7FFFFFFF);
   CHECK_THROWS(launch.blocks_for(96ULL * 0x7FFFFFFF + 1));
+  CHECK(launch.blocks_for(33, 16) == 3);
+  CHECK_THROWS(launch.blocks_for(33, 0));
 }
 
 TEST_CASE("parameters compare by value in any order and name what is missing") {

@@ -13,7 +13,6 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::shared_ptr<detail::Storage> storage) : storage_(std::move(storage)) {}
 
   // For kernels. Only a variant on the host may follow this pointer itself.
   T* data() const { return storage_ ? static_cast<T*>(storage_->address) : nullptr; }
@@ -34,12 +33,17 @@ class Buffer {
     storage().write(values.data(), first, values.size());
   }
 
+ private:
+  friend class Device;
+  friend class Verdict;
+
+  explicit Buffer(std::shared_ptr<detail::Storage> storage) : storage_(std::move(storage)) {}
+
   detail::Storage& storage() const {
     if (!storage_) detail::throw_unallocated();
     return *storage_;
   }
 
- private:
   std::shared_ptr<detail::Storage> storage_;
 };
 

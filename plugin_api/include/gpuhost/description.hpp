@@ -10,6 +10,7 @@ namespace gpuhost {
 // What an exercise declares: its options and its variants. Without variants it has one, "kernel".
 class Description {
  public:
+  // For the host. Not part of the API.
   struct Facts {
     std::string summary;
     std::deque<Option> options;  // a deque keeps the references that were handed out valid
@@ -25,19 +26,20 @@ class Description {
   // One line for `gpuhost list`.
   void summary(std::string text);
 
-  // These sweep, and belong to the problem unless marked otherwise.
-  Option& size(std::string name, std::int64_t standard, std::string help);  // from 1
-  Option& integer(std::string name, std::int64_t standard, std::string help);
-  Option& number(std::string name, double standard, std::string help);
-  Option& choice(std::string name, std::vector<std::string> choices, std::string help);  // 1st wins
+  // These sweep, and belong to the problem unless marked otherwise. A size is at least 1, and the
+  // first choice is the default.
+  Option& size(std::string name, std::int64_t by_default, std::string help);
+  Option& integer(std::string name, std::int64_t by_default, std::string help);
+  Option& number(std::string name, double by_default, std::string help);
+  Option& choice(std::string name, std::vector<std::string> choices, std::string help);
 
   // These take one value. A file is absent unless the user names one; a flag is false.
-  Option& text(std::string name, std::string standard, std::string help);
+  Option& text(std::string name, std::string by_default, std::string help);
   Option& file(std::string name, std::string help);
   Option& flag(std::string name, std::string help);
 
   // Every exercise has the launch parameter "cuda-block". This sets its default, which is 256.
-  Option& cuda_block(std::int64_t standard);
+  Option& cuda_block(std::int64_t by_default);
 
   Variant& variant(std::string name, std::string help);
 

@@ -21,7 +21,8 @@ class Device {
   virtual const DeviceInfo& info() const = 0;
   virtual const std::string& variant() const = 0;
 
-  // A variant's buffers serve all its launch settings, unless `allocate` asks for them here.
+  // For a buffer that depends on a launch parameter. Once this is called, `allocate` runs again for
+  // each case; otherwise a variant's buffers serve all its cases.
   virtual const Launch& launch() = 0;
 
   template <detail::Contiguous C>

@@ -1,4 +1,4 @@
-// The one header that a plugin needs.
+// The one header that most plugins need. Only files.hpp and occupancy.hpp are not in it.
 #pragma once
 
 #include <gpuhost/conclusion.hpp>
@@ -10,6 +10,7 @@
 #include <gpuhost/plan.hpp>
 #include <gpuhost/problem.hpp>
 #include <gpuhost/report.hpp>
+#include <gpuhost/text.hpp>
 #include <gpuhost/verdict.hpp>
 
 namespace gpuhost {

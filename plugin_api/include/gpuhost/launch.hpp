@@ -13,7 +13,10 @@ class Launch : public Parameters {
   DeviceInfo device;
 
   // Blocks of `cuda_block` threads that give each item a thread. Throws past CUDA's largest grid.
-  unsigned blocks_for(std::size_t items) const;
+  unsigned blocks_for(std::size_t items) const { return blocks_for(items, cuda_block); }
+
+  // The same where a block covers another number of items, such as the side of a tile.
+  static unsigned blocks_for(std::size_t items, std::size_t per_block);
 };
 
 }  // namespace gpuhost

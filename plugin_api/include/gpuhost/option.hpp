@@ -16,6 +16,7 @@ class Option {
     setting   // no part of a case's identity, like the name of an output file
   };
 
+  // For the host. Not part of the API.
   struct Facts {
     std::string name;
     std::string help;

@@ -28,13 +28,15 @@ class Random {
   float unit() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
 
   std::vector<float> floats(std::size_t count, float low = 0, float high = 1);
+  std::vector<double> doubles(std::size_t count, double low = 0, double high = 1);
 
   // Both ends included.
   template <class T>
   std::vector<T> integers(std::size_t count, std::int64_t low, std::int64_t high) {
     const std::uint64_t span = static_cast<std::uint64_t>(high) - low + 1;
     std::vector<T> values(count);
-    for (T& value : values) value = static_cast<T>(low + static_cast<std::int64_t>(below(span)));
+    // The span of all 64-bit numbers wraps to 0.
+    for (T& value : values) value = static_cast<T>(low + (span == 0 ? next() : below(span)));
     return values;
   }
 

@@ -18,6 +18,7 @@ class Variant {
  public:
   using MemoryEstimate = MemoryNeed (*)(const Parameters&);
 
+  // For the host. Not part of the API.
   struct Facts {
     std::string name;
     std::string help;

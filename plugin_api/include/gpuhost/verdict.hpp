@@ -48,7 +48,7 @@ class Verdict {
 
   // For a figure worked out from the outputs.
   virtual bool expect_close(const std::string& name, double got, double expected,
-                            Tolerance tolerance) = 0;
+                            Tolerance tolerance = {}) = 0;
 
   // For a test of your own. The message says what is wrong if it does not hold.
   virtual bool expect(bool holds, const std::string& message) = 0;
