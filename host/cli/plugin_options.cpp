@@ -28,6 +28,7 @@ std::string value_name(const Option::Facts& option) {
 std::string help_of(const Option::Facts& option) {
   std::string help = option.help.empty() ? option.name : option.help;
   if (option.type == Type::choice) help += ": " + list_of(option.choices, "or");
+  if (!option.default_text.empty()) return help + " (default: " + option.default_text + ")";
   if (option.defaults.empty() || option.type == Type::flag) return help;
   const std::string standard = option.defaults.front().text();
   if (standard.empty()) return help;

@@ -14,7 +14,7 @@ using Json = nlohmann::ordered_json;
 // clang-format off
 auto members(Option::Facts& o) {
   return std::tie(o.name, o.help, o.type, o.scope, o.defaults, o.cpu_defaults, o.choices, o.minimum,
-                  o.maximum, o.multiple, o.letter, o.positional);
+                  o.maximum, o.multiple, o.letter, o.positional, o.default_text);
 }
 auto members(Variant::Facts& v) {
   return std::tie(v.name, v.help, v.kind, v.on_host, v.takes_all, v.takes, v.skip_reason,

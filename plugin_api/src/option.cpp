@@ -39,6 +39,11 @@ Option& Option::for_launch() {
   return *this;
 }
 
+Option& Option::default_text(std::string text) {
+  facts_.default_text = std::move(text);
+  return *this;
+}
+
 Option& Option::as_setting() {
   facts_.scope = Scope::setting;
   return *this;

@@ -78,6 +78,8 @@ TEST_CASE("reduction sums with one warp or many and plans its grid for the devic
        check_exercise("reduction", {"--n", "1", "--n", "70001", "--cuda-block", "32,96,1024"})) {
     CHECK(outcome.of("kernel").kernels.at(0).blocks() == 8 * outcome.run.device.multiprocessors);
   }
+  CHECK(run_gpuhost({"--plugin", "reduction", "--help"}).out ==
+        Containing("(default: 8 a multiprocessor)"));
 }
 
 TEST_CASE("every example passes as it comes and under --check") {

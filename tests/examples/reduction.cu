@@ -38,7 +38,7 @@ class Reduction final : public gpuhost::Exercise {
   static void describe(gpuhost::Description& d) {
     d.summary("sum a vector with cooperative groups");
     d.size("n", 1 << 26, "vector length").on_cpu(1 << 20);
-    d.size("blocks", 1, "blocks in the grid; unless given, 8 a multiprocessor").for_launch();
+    d.size("blocks", 1, "blocks in the grid").for_launch().default_text("8 a multiprocessor");
     d.cuda_block(256).multiple_of(32);
   }
 

@@ -30,6 +30,7 @@ class Option {
     std::int64_t multiple = 1;
     char letter = 0;
     bool positional = false;
+    std::string default_text;
   };
 
   explicit Option(Facts facts) : facts_(std::move(facts)) {}
@@ -42,6 +43,9 @@ class Option {
   Option& on_cpu(Value smaller);  // the default where kernels are emulated
   Option& for_launch();           // it changes how the problem is solved, not the problem
   Option& as_setting();
+
+  // What --help gives as the default, where `plan` fills it in.
+  Option& default_text(std::string text);
 
   const Facts& facts() const { return facts_; }
 
