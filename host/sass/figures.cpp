@@ -77,8 +77,7 @@ std::string set_loop_figures(const Listing& listing, const DeviceInfo& device,
     record->loops = entry->second;
   }
   if (missing.empty()) return "";
-  const std::string lack =
-      "the plugin's CUDA build has no machine code of " + list_of(missing, "or");
+  std::string lack = "the plugin's CUDA build has no machine code of " + list_of(missing, "or");
   if (device.emulated) return lack;
   return fmt::format("{0} for sm_{1}; build it with -DCMAKE_CUDA_ARCHITECTURES={1}", lack,
                      device.compute_capability);
