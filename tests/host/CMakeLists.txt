@@ -1,5 +1,7 @@
 gpuhost_add_plugin(probe SOURCES plugins/probe.cu
   OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR} FLAVORS cpu cuda)
+gpuhost_add_plugin(guards SOURCES plugins/guards.cu
+  OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR} FLAVORS cpu cuda)
 
 # Libraries that are no plugins of this gpuhost. The tests copy them into plugin folders.
 foreach(name foreign future)
