@@ -40,7 +40,8 @@ struct LinkInput {
 CacheEntry link_plugin(std::vector<LinkInput> objects, const std::vector<SourceFile>& sources,
                        const Recipe& recipe, Flavor flavor, const Limits& limits) {
   // As in gpuhost_add_plugin(): an inline function must keep its checked form.
-  std::ranges::stable_partition(objects, &LinkInput::holds_kernels);
+  std::stable_partition(objects.begin(), objects.end(),
+                        [](const LinkInput& object) { return object.holds_kernels; });
   Words inputs(objects.size());
   std::ranges::transform(objects, inputs.begin(), &LinkInput::path);
   for (const Words& libraries :

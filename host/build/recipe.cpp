@@ -41,7 +41,7 @@ Words plugin_arguments(const std::string& lists) {
   std::map<std::string, Words> variables{{"${CMAKE_CURRENT_SOURCE_DIR}", {"."}},
                                          {"${CMAKE_CURRENT_LIST_DIR}", {"."}}};
   for (const CMakeCall& call : read_cmake_calls(lists)) {
-    const Words words = expand_variables(call.arguments, variables);
+    Words words = expand_variables(call.arguments, variables);
     if (words.empty()) continue;
     if (call.command == "gpuhost_add_plugin") return words;
     if (call.is_conditional) continue;
