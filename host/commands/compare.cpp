@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace gpuhost {
 namespace {
 
@@ -32,6 +34,28 @@ double threshold_of(const GivenOptions& given) {
   return percent / 100;
 }
 
+void keep_chosen_variants(const GivenOptions& given, Results& before, Results& after) {
+  Arguments known;
+  for (const Results* results : {&before, &after}) {
+    for (const CaseResult& result : results->cases) {
+      if (std::ranges::count(known, result.variant) == 0) known.push_back(result.variant);
+    }
+  }
+  Arguments chosen;
+  for (const std::string& list : given.all("variant")) {
+    for (const std::string_view name : split(list, ',')) {
+      if (std::ranges::count(known, chosen.emplace_back(trim(name))) > 0) continue;
+      throw InputError("no variant '" + chosen.back() + "' in these results; they have " +
+                       list_of(known));
+    }
+  }
+  if (chosen.empty()) return;
+  for (Results* results : {&before, &after}) {
+    std::erase_if(results->cases,
+                  [&](const CaseResult& c) { return std::ranges::count(chosen, c.variant) == 0; });
+  }
+}
+
 std::string sample_of(const std::string& path, const Results& results) {
   return path +
          (results.cases.empty() ? " has no case" : " starts with " + case_name(results.cases[0]));
@@ -40,6 +64,7 @@ std::string sample_of(const std::string& path, const Results& results) {
 int run_compare(const Arguments& arguments) {
   OptionSet options;
   options.add("Options", {{"threshold", "PERCENT", "the slowdown that is tolerated (default 5%)"},
+                          {"variant", "A,B", "compare only these", true},
                           {"csv", "FILE", "write a row for each case; - is standard output"},
                           {"junit", "FILE", "write a test for each match, for CI"}});
   const std::optional<GivenOptions> given = parse_command(options, arguments, compare_usage);
@@ -50,8 +75,9 @@ int run_compare(const Arguments& arguments) {
   const double threshold = threshold_of(*given);
   const Destinations destinations(*given, {"csv", "junit"}, paths);
 
-  const Results before = read_results_file(paths[0]);
-  const Results after = read_results_file(paths[1]);
+  Results before = read_results_file(paths[0]);
+  Results after = read_results_file(paths[1]);
+  keep_chosen_variants(*given, before, after);
   const Comparison comparison = compare_results(before, after, threshold);
   if (comparison.matches.empty()) {
     throw InputError(fmt::format("no case matches in plugin, variant and parameters: {}, and {}",

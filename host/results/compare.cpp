@@ -8,10 +8,28 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 namespace gpuhost {
 namespace {
+
+// The gap before a kernel starts on a GPU is steady within one process, but differs by nearly this
+// much between processes, so no interval shows it.
+constexpr double drift_of_a_launch = 0.5e-6;
+
+double traced_launches(const CaseResult& result) {
+  if (result.on_host || result.emulated) return 0;
+  return static_cast<double>(
+      std::ranges::count_if(result.kernels, [](const KernelRecord& k) { return k.seconds > 0; }));
+}
+
+bool is_within_noise(const CaseResult& before, const CaseResult& after) {
+  const double drift =
+      drift_of_a_launch * std::min(traced_launches(before), traced_launches(after));
+  return after.seconds.overlaps(before.seconds) ||
+         std::abs(after.seconds.median - before.seconds.median) <= drift;
+}
 
 Match judge(const CaseResult& before, const CaseResult& after, double threshold) {
   Match match{&before, &after};
@@ -23,9 +41,9 @@ Match judge(const CaseResult& before, const CaseResult& after, double threshold)
     match.ratio = after.seconds.median / before.seconds.median;
     const double limit = (1 + threshold) * (1 + 1e-12);  // exactly the threshold is not beyond it
     if (match.ratio > limit || match.ratio * limit < 1) {
-      match.change = after.seconds.overlaps(before.seconds) ? Change::noise
-                     : match.ratio > 1                      ? Change::slower
-                                                            : Change::faster;
+      match.change = is_within_noise(before, after) ? Change::noise
+                     : match.ratio > 1              ? Change::slower
+                                                    : Change::faster;
     }
   }
   return match;
@@ -61,6 +79,16 @@ void warn_of_differences(const Results& before, const Results& after, Comparison
   }
   if (a.partial) comparison.warnings.emplace_back("the old results are partial");
   if (b.partial) comparison.warnings.emplace_back("the new results are partial");
+}
+
+void warn_of_host_drift(const Results& after, Comparison& comparison) {
+  const auto is_slower_on_host = [](const Match& m) {
+    return m.change == Change::slower && m.after->on_host;
+  };
+  if (after.run.device.emulated || std::ranges::none_of(comparison.matches, is_slower_on_host))
+    return;
+  comparison.warnings.emplace_back(
+      "times on the host drift with the machine's load; --variant can leave those cases out");
 }
 
 void warn_of_lone_samples(Comparison& comparison) {
@@ -109,6 +137,7 @@ Comparison compare_results(const Results& before, const Results& after, double t
     if (!matched[i]) comparison.only_before.push_back(&before.cases[i]);
   }
   warn_of_differences(before, after, comparison);
+  warn_of_host_drift(after, comparison);
   warn_of_lone_samples(comparison);
   return comparison;
 }

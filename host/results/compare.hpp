@@ -6,7 +6,7 @@ namespace gpuhost {
 
 enum class Change {
   same,   // within the threshold
-  noise,  // beyond the threshold, but the intervals overlap
+  noise,  // beyond the threshold, but not beyond the noise
   faster,
   slower,     // a regression
   broken,     // a regression: it was verified, and no longer is

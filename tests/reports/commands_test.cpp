@@ -189,6 +189,30 @@ TEST_CASE("a regression is beyond both the noise and the threshold") {
   CHECK(compared({before}, {before}, {"--threshold", "-1"}).status == 2);
 }
 
+TEST_CASE("half a microsecond for each kernel on a GPU is noise") {
+  const auto traced = [](double seconds, std::size_t kernels) {
+    CaseResult result = timed("a", seconds);
+    result.kernels.resize(kernels, {.name = "k", .seconds = 1e-6});
+    return result;
+  };
+  CHECK(compared({traced(4e-6, 1)}, {traced(4.4e-6, 1)}).status == 0);
+  CHECK(compared({traced(4e-6, 1)}, {traced(4.6e-6, 1)}).status == 1);
+  CHECK(compared({traced(20e-6, 10)}, {traced(24e-6, 10)}).status == 0);
+  CHECK(compared({traced(20e-6, 1)}, {traced(24e-6, 10)}).status == 1);
+}
+
+TEST_CASE("compare can leave out the variants on the host") {
+  CaseResult serial = timed("serial", 2e-3);
+  serial.on_host = true;
+  const std::vector<CaseResult> before{timed("serial", 1e-3), timed("kernel", 1e-5)};
+  const std::vector<CaseResult> after{serial, timed("kernel", 1e-5)};
+  CHECK(compared(before, after).err == Containing("--variant can leave"));
+  CHECK(compared(before, after, {"--variant", "kernel"}).status == 0);
+  CHECK(compared(before, after, {"--variant", "kernel,serial"}).status == 1);
+  CHECK(compared(before, after, {"--variant", "kernl"}).err ==
+        Containing("they have serial and kernel"));
+}
+
 TEST_CASE("a case that is no longer verified is a regression") {
   for (const Status status : {Status::wrong, Status::fault, Status::timeout, Status::skipped}) {
     const CaseResult bad = failed("a", status, "the cause");
