@@ -16,6 +16,7 @@ namespace {
 constexpr const char* families = "Liberation Sans,Noto Sans,DejaVu Sans Condensed,sans-serif";
 constexpr double measuring_size = 10;
 constexpr std::size_t longest_name = 32;
+constexpr double bytes_an_em_of_width = 20;  // about ten lines of Latin text
 
 bool is_unit(std::string_view word) {
   constexpr std::array units{"ns", "us", "ms", "s", "GB/s", "GHz", "KiB", "MiB", "GiB"};
@@ -103,26 +104,48 @@ void Typesetter::keep_names_whole(PangoLayout* layout, const Font& font, double 
   pango_attr_list_unref(attributes);
 }
 
+// Pango's time grows with the square of a paragraph's length, so it gets a few lines at a time. The
+// last of them may be incomplete, and is set again with the next.
 std::vector<TextLine> Typesetter::lines(const std::string& text, const Font& font, double width) {
+  const std::string clean = printable(text);
+  const auto portion = static_cast<std::size_t>(64 + bytes_an_em_of_width * width / font.size);
+  std::vector<TextLine> lines;
+  for (std::size_t start = 0;;) {
+    std::size_t end = width > 0 ? std::min(start + portion, clean.size()) : clean.size();
+    while ((static_cast<unsigned char>(clean[end]) & 0xc0) == 0x80) ++end;
+    const std::size_t before = lines.size();
+    add_lines(clean.substr(start, end - start), font, width, lines);
+    if (end == clean.size()) return lines;
+    if (lines.size() == before + 1) {
+      start = end;
+    } else {
+      start += static_cast<std::size_t>(lines.back().line->start_index);
+      lines.pop_back();
+    }
+  }
+}
+
+void Typesetter::add_lines(const std::string& text, const Font& font, double width,
+                           std::vector<TextLine>& lines) {
   const std::shared_ptr<PangoLayout> owner = layout(text, font);
-  if (width > 0) pango_layout_set_width(owner.get(), pango_units_from_double(width));
-  pango_layout_set_wrap(owner.get(), PANGO_WRAP_WORD_CHAR);
-  if (width > 0) keep_names_whole(owner.get(), font, width);
+  if (width > 0) {
+    pango_layout_set_width(owner.get(), pango_units_from_double(width));
+    pango_layout_set_wrap(owner.get(), PANGO_WRAP_WORD_CHAR);
+    keep_names_whole(owner.get(), font, width);
+  }
   lacks_glyphs_ = lacks_glyphs_ || pango_layout_get_unknown_glyphs_count(owner.get()) > 0;
 
-  std::vector<TextLine> lines;
   PangoLayoutIter* place = pango_layout_get_iter(owner.get());
   do {
     PangoRectangle box;
     pango_layout_iter_get_line_extents(place, nullptr, &box);
-    lines.push_back({owner,
-                     pango_layout_iter_get_line_readonly(place),
-                     {pango_units_to_double(box.x), font.size},
-                     pango_units_to_double(box.width),
-                     font.colour});
+    lines.push_back({.owner = owner,
+                     .line = pango_layout_iter_get_line_readonly(place),
+                     .at = {pango_units_to_double(box.x), font.size},
+                     .width = pango_units_to_double(box.width),
+                     .colour = font.colour});
   } while (pango_layout_iter_next_line(place) != FALSE);
   pango_layout_iter_free(place);
-  return lines;
 }
 
 }  // namespace gpuhost::pdf

@@ -45,6 +45,8 @@ class Typesetter {
 
  private:
   std::shared_ptr<PangoLayout> layout(const std::string& text, const Font& font) const;
+  void add_lines(const std::string& text, const Font& font, double width,
+                 std::vector<TextLine>& lines);
   void keep_names_whole(PangoLayout* layout, const Font& font, double width);
 
   std::shared_ptr<PangoContext> context_;
