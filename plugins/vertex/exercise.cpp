@@ -23,16 +23,18 @@ class VertexTransform final : public gpuhost::Exercise {
     d.summary("hide memory latency with many threads, or with a few unrolled ones");
 
     // The two limits keep every index in the kernels within an int.
-    d.size("blocks", 3, "blocks in the grid; on a GPU: 1, then one and two a multiprocessor")
+    d.size("blocks", 3, "blocks in the grid")
+        .default_text("1, then one and two a multiprocessor; on the CPU 3")
         .at_most(65536)
         .for_launch()
         .positional();
-    d.number("mib", 1024, "the array's size in MiB; on a GPU it is less for few blocks")
+    d.number("mib", 1024, "the array's size in MiB")
+        .default_text("1024, or less for few blocks; on the CPU 1")
         .at_least(0.00001)
         .at_most(12288)
         .on_cpu(1.0)
         .positional();
-    d.cuda_block(256).multiple_of(warp_threads);
+    d.cuda_block(256).multiple_of(warp_threads).default_text("32 to 1024, a warp at a time");
 
     for (const Teaching& teaching : teaching_variants) {
       d.variant(teaching.variant, teaching.help).with_loop_figures().needs_memory(memory_need);
