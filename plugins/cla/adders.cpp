@@ -17,12 +17,6 @@ using gpuhost::Device;
 using gpuhost::Launch;
 using gpuhost::Verdict;
 
-template <class T>
-void expect_sum(Verdict& verdict, const Buffer<T>& sum, const Number& expected) {
-  const Mismatch mismatch = compare(sum, expected);
-  verdict.expect(!mismatch, mismatch.describe("sum"));
-}
-
 class RippleAdder final : public Adder {
  public:
   RippleAdder(Device& device, const Addition& addition)
@@ -34,7 +28,10 @@ class RippleAdder final : public Adder {
   void launch(const Launch&) override {
     add_serial_ripple(a_.data(), b_.data(), sum_.data(), a_.size());
   }
-  void verify(Verdict& verdict) override { expect_sum(verdict, sum_, addition_.sum); }
+  void verify(Verdict& verdict) override {
+    const Mismatch mismatch = compare(sum_, addition_.sum);
+    verdict.expect(!mismatch, mismatch.describe("sum"));
+  }
 
  private:
   const Addition& addition_;
@@ -63,19 +60,24 @@ class LookaheadAdder final : public Adder {
 // What the variants on packed bits have in common.
 class LimbAdder : public Adder {
  public:
-  LimbAdder(Device& device, const Addition& addition)
-      : addition_(addition),
-        a_(device.input("a", addition.a.limbs())),
+  LimbAdder(Device& device, const Addition& addition) : LimbAdder(device, addition, addition.sum) {}
+
+  LimbAdder(Device& device, const Addition& addition, const Number& expected)
+      : a_(device.input("a", addition.a.limbs())),
         b_(device.input("b", addition.b.limbs())),
-        sum_(device.output<Limb>("sum", a_.size())) {
+        sum_(device.output<Limb>("sum", a_.size())),
+        expected_(device.reference("expected", expected.limbs())) {
     device.count_bytes(3 * ((addition.bits() + 7) / 8));  // without the padding
   }
 
-  void verify(Verdict& verdict) override { expect_sum(verdict, sum_, addition_.sum); }
+  // The sum leaves the device only if it is wrong.
+  void verify(Verdict& verdict) override {
+    if (!verdict.expect_equal(sum_, expected_))
+      verdict.explain(compare(sum_, expected_).describe("sum"));
+  }
 
  protected:
-  const Addition& addition_;
-  Buffer<Limb> a_, b_, sum_;
+  Buffer<Limb> a_, b_, sum_, expected_;
 };
 
 class PackedAdder final : public LimbAdder {
@@ -126,17 +128,19 @@ class GmpAdder final : public LimbAdder {
   void launch(const Launch&) override { add_gmp(a_.data(), b_.data(), sum_.data(), a_.size()); }
 };
 
+Number sum_without_carries(const Addition& addition) {
+  Number sum(addition.bits());
+  std::ranges::transform(addition.a.limbs(), addition.b.limbs(), sum.limbs().begin(),
+                         std::bit_xor{});
+  return sum;
+}
+
 class CarrylessAdder final : public LimbAdder {
  public:
-  using LimbAdder::LimbAdder;
-  void launch(const Launch&) override { add_floor(a_.data(), b_.data(), sum_.data(), a_.size()); }
+  CarrylessAdder(Device& device, const Addition& addition)
+      : LimbAdder(device, addition, sum_without_carries(addition)) {}
 
-  void verify(Verdict& verdict) override {
-    Number expected(addition_.bits());
-    std::ranges::transform(addition_.a.limbs(), addition_.b.limbs(), expected.limbs().begin(),
-                           std::bit_xor{});
-    expect_sum(verdict, sum_, expected);
-  }
+  void launch(const Launch&) override { add_floor(a_.data(), b_.data(), sum_.data(), a_.size()); }
 };
 
 }  // namespace

@@ -21,16 +21,17 @@ std::string Mismatch::describe(std::string_view name, std::string_view item) con
                      count == 1 ? "differs" : "differ");
 }
 
-Mismatch compare(const gpuhost::Buffer<Limb>& got, const Number& expected) {
+Mismatch compare(const gpuhost::Buffer<Limb>& got, const gpuhost::Buffer<Limb>& expected) {
   Mismatch mismatch;
   for (std::size_t first = 0; first < got.size(); first += chunk) {
     const std::vector<Limb> limbs = got.read(first, std::min(chunk, got.size() - first));
+    const std::vector<Limb> wanted = expected.read(first, limbs.size());
     for (std::size_t i = 0; i < limbs.size(); ++i) {
-      const Limb difference = limbs[i] ^ expected.limbs()[first + i];
+      const Limb difference = limbs[i] ^ wanted[i];
       if (difference == 0) continue;
       if (!mismatch) {
         mismatch.index = (first + i) * limb_bits + std::countr_zero(difference);
-        mismatch.expected = expected.bit(mismatch.index);
+        mismatch.expected = wanted[i] >> mismatch.index % limb_bits & 1;
         mismatch.got = 1 - mismatch.expected;
       }
       mismatch.count += std::popcount(difference);

@@ -106,10 +106,29 @@ TEST_CASE("one carry runs through every bit and out") {
 }
 
 TEST_CASE("sizes on both sides of every border are added") {
-  for (const std::size_t border : {32, 64, 128, 1024, 4096, 32'768, 65'536, 131'072, 1 << 20}) {
-    check_exercise("cla",
-                   {"--bits", std::to_string(border - 1) + ":" + std::to_string(border + 1) + ":1",
-                    "--pattern", border < 65'536 ? "random,ones,propagate,runs" : "runs"});
+  const auto around = [](std::initializer_list<std::size_t> borders, const std::string& patterns) {
+    Arguments arguments{"--pattern", patterns};
+    for (const std::size_t border : borders) {
+      for (const std::size_t bits : {border - 1, border, border + 1}) {
+        arguments.insert(arguments.end(), {"--bits", std::to_string(bits)});
+      }
+    }
+    return arguments;
+  };
+  check_exercise("cla", around({2, 32, 64, 128, 1024, 4096, 16'384, 32'768},
+                               "random,ones,alternating,propagate,runs"));
+  check_exercise("cla", around({131'072, 524'288, 1 << 20}, "propagate,runs"));
+}
+
+// Which tiles have posted when another looks depends on timing, so this takes many samples.
+TEST_CASE("packed follows long carries through hundreds of tiles") {
+  for (const std::string& backend : backends()) {
+    const bool is_gpu = backend == "cuda";
+    const Outcome outcome = run_exercise(
+        "cla", backend,
+        {"--variant", "packed", "--pattern", "propagate,runs", "--bits",
+         is_gpu ? "20000003,300000007" : "20000003", "--samples", is_gpu ? "200" : "3"});
+    CHECK_MESSAGE(outcome.status == 0, outcome.out);
   }
 }
 
@@ -125,7 +144,8 @@ TEST_CASE("a carry crosses the border of each level and stops where it should") 
 TEST_CASE("step 6 goes past its first block above 2^25 bits") {
   constexpr std::size_t bits = (1 << 25) + (1 << 20) + 3;
   const std::string sum = sum_of({"--bits", std::to_string(bits), "--pattern", "propagate",
-                                  "--variant", "serial-cla,stepwise,packed"});
+                                  "--variant", "serial-cla,stepwise,packed"},
+                                 backends().back());
   CHECK((sum == power_of_two(bits)));
 }
 
@@ -172,21 +192,20 @@ TEST_CASE("the published sums come out") {
     if (++count % 100 == 0) CHECK(sum_of_files(a, b) == without_leading_zeros(sum));
   }
   CHECK(count == 483);
-  CHECK(sum_of_files(all_a, all_b) == without_leading_zeros(all_sums));
+  CHECK(sum_of_files(all_a, all_b, {}, backends().back()) == without_leading_zeros(all_sums));
 }
 
 TEST_CASE("packed indexes past 2^32 bits") {
   if (std::ranges::count(backends(), "cuda") == 0) return skip("needs a GPU");
   const Outcome outcome = run_exercise(
       "cla", "cuda",
-      {"--bits", "2^33", "--pattern", "runs", "--variant", "packed", "--samples", "2"});
+      {"--bits", "4294967427", "--pattern", "runs", "--variant", "packed", "--samples", "2"});
   if (outcome.status == 3) return skip(outcome.err);
   CHECK(outcome.of("packed").status == Status::ok);
 }
 
 TEST_CASE("a mismatch in packed bits names the first bit and counts them all") {
-  Number expected(200);
-  expected.set_bit(70, true);
+  const Buffer<Limb> expected(std::make_shared<LimbsInMemory>(std::vector<Limb>{0, 1 << 6, 0, 0}));
   const Buffer<Limb> got(std::make_shared<LimbsInMemory>(std::vector<Limb>{0, 0, 0b101, 0}));
   CHECK(compare(got, expected).describe("sum") ==
         "sum differs first at bit 70 (got 0, expected 1); 3 bits differ");
