@@ -72,8 +72,8 @@ class LimbAdder : public Adder {
 
   // The sum leaves the device only if it is wrong.
   void verify(Verdict& verdict) override {
-    if (!verdict.expect_equal(sum_, expected_))
-      verdict.explain(compare(sum_, expected_).describe("sum"));
+    if (verdict.expect_equal(sum_, expected_)) return;
+    verdict.explain(compare(sum_.read(), expected_.read()).describe("sum"));
   }
 
  protected:

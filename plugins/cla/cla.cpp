@@ -20,15 +20,15 @@ using gpuhost::InputError;
 using gpuhost::MemoryNeed;
 using gpuhost::Parameters;
 
-// In bytes for each bit. Beside the buffers, the host holds three packed numbers, one more number
-// on its way to a buffer, and maybe the sum in hex.
+// In bytes for each bit. Beside the buffers, the host holds three packed numbers, an unpacked one
+// or two packed ones on their way to or from a buffer, and maybe the sum in hex.
 MemoryNeed scaled(const Parameters& parameters, double setup, double buffers) {
   if (parameters.has("output")) setup += 1.0 / 4;
   return {setup * parameters.number("bits"), buffers * parameters.number("bits")};
 }
 MemoryNeed ripple_memory(const Parameters& p) { return scaled(p, 1 + 3.0 / 8, 3); }
 MemoryNeed lookahead_memory(const Parameters& p) { return scaled(p, 1 + 3.0 / 8, 6 + 3.0 / 31); }
-MemoryNeed packed_memory(const Parameters& p) { return scaled(p, 4.0 / 8, 4.0 / 8); }
+MemoryNeed packed_memory(const Parameters& p) { return scaled(p, 5.0 / 8, 4.0 / 8); }
 
 // The files decide the size. Under --check they also replace the check cases' sizes and patterns.
 void plan_input_files(gpuhost::Plan& plan) {

@@ -10,7 +10,7 @@
 namespace cla {
 namespace {
 
-// Elements read at a time. A whole buffer could double the memory that a case needs.
+// Bits read at a time, so that the copies stay in the cache.
 constexpr std::size_t chunk = std::size_t{1} << 20;
 
 }  // namespace
@@ -21,21 +21,18 @@ std::string Mismatch::describe(std::string_view name, std::string_view item) con
                      count == 1 ? "differs" : "differ");
 }
 
-Mismatch compare(const gpuhost::Buffer<Limb>& got, const gpuhost::Buffer<Limb>& expected) {
+Mismatch compare(const std::vector<Limb>& got, const std::vector<Limb>& expected) {
   Mismatch mismatch;
-  for (std::size_t first = 0; first < got.size(); first += chunk) {
-    const std::vector<Limb> limbs = got.read(first, std::min(chunk, got.size() - first));
-    const std::vector<Limb> wanted = expected.read(first, limbs.size());
-    for (std::size_t i = 0; i < limbs.size(); ++i) {
-      const Limb difference = limbs[i] ^ wanted[i];
-      if (difference == 0) continue;
-      if (!mismatch) {
-        mismatch.index = (first + i) * limb_bits + std::countr_zero(difference);
-        mismatch.expected = wanted[i] >> mismatch.index % limb_bits & 1;
-        mismatch.got = 1 - mismatch.expected;
-      }
-      mismatch.count += std::popcount(difference);
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    const Limb difference = got[i] ^ expected[i];
+    if (difference == 0) continue;
+    if (!mismatch) {
+      const int place = std::countr_zero(difference);
+      mismatch.index = i * limb_bits + place;
+      mismatch.got = got[i] >> place & 1;
+      mismatch.expected = expected[i] >> place & 1;
     }
+    mismatch.count += std::popcount(difference);
   }
   return mismatch;
 }

@@ -19,7 +19,7 @@ struct Mismatch {
   std::string describe(std::string_view name, std::string_view item = "bit") const;
 };
 
-Mismatch compare(const gpuhost::Buffer<Limb>& got, const gpuhost::Buffer<Limb>& expected);
+Mismatch compare(const std::vector<Limb>& got, const std::vector<Limb>& expected);
 
 // Where `either` has a 1, both 0 and 1 pass.
 Mismatch compare(const gpuhost::Buffer<Bit>& got, const Number& expected,

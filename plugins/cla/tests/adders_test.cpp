@@ -1,6 +1,5 @@
 #include <gpuhost/random.hpp>
 
-#include <cstring>
 #include <sstream>
 
 #include "../mismatch.hpp"
@@ -28,17 +27,6 @@ std::string schoolbook_sum(std::string a, std::string b) {
 std::string power_of_two(std::size_t exponent) {
   return digits[1 << exponent % 4] + std::string(exponent / 4, '0');
 }
-
-struct LimbsInMemory : detail::Storage {
-  explicit LimbsInMemory(std::vector<Limb> values) : limbs(std::move(values)) {
-    shape.count = limbs.size();
-  }
-  void read(void* to, std::size_t first, std::size_t count) override {
-    std::memcpy(to, limbs.data() + first, count * sizeof(Limb));
-  }
-  void write(const void*, std::size_t, std::size_t) override { FAIL("a comparison only reads"); }
-  std::vector<Limb> limbs;
-};
 
 TEST_CASE("all seven variants are verified or say why they are skipped") {
   for (const Outcome& outcome : check_exercise("cla", {"--bits", "100000"})) {
@@ -205,8 +193,8 @@ TEST_CASE("packed indexes past 2^32 bits") {
 }
 
 TEST_CASE("a mismatch in packed bits names the first bit and counts them all") {
-  const Buffer<Limb> expected(std::make_shared<LimbsInMemory>(std::vector<Limb>{0, 1 << 6, 0, 0}));
-  const Buffer<Limb> got(std::make_shared<LimbsInMemory>(std::vector<Limb>{0, 0, 0b101, 0}));
+  const std::vector<Limb> expected{0, 1 << 6, 0, 0};
+  const std::vector<Limb> got{0, 0, 0b101, 0};
   CHECK(compare(got, expected).describe("sum") ==
         "sum differs first at bit 70 (got 0, expected 1); 3 bits differ");
 }
