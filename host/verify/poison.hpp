@@ -3,20 +3,25 @@
 
 #include <gpuhost/detail/storage.hpp>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 
 namespace gpuhost {
 
-// Eight bytes to repeat. As a float or a double it is a signalling NaN, which no arithmetic yields
-// and any arithmetic changes. A right integer may equal one pattern, so `turn` picks one of two.
+inline constexpr std::size_t poison_turns = 3;
+
+// Eight bytes to repeat. Runs take turns, since a right integer may equal one pattern. As a float
+// or a double the first is a signalling NaN, which no arithmetic yields and any arithmetic changes.
+// A maximum or minimum passes over NaN, so the others are huge, and of either sign.
 inline std::uint64_t poison_pattern(const detail::ElementType& type, std::size_t turn) {
-  const bool is_first = turn % 2 == 0;
-  if (type.scalar != detail::ElementType::Scalar::opaque) {
-    if (type.scalar_bytes == 4) return is_first ? 0xFFA5A5A5FFA5A5A5 : 0x7F9A5A5A7F9A5A5A;
-    if (type.scalar_bytes == 8) return is_first ? 0xFFF5A5A5A5A5A5A5 : 0x7FF25A5A5A5A5A5A;
-  }
-  return is_first ? 0xA5A5A5A5A5A5A5A5 : 0x5A5A5A5A5A5A5A5A;
+  using Patterns = std::array<std::uint64_t, poison_turns>;
+  constexpr Patterns of_4_bytes{0xFFA5A5A5FFA5A5A5, 0x7F7A5A5A7F7A5A5A, 0xFF7CC3C3FF7CC3C3};
+  constexpr Patterns of_8_bytes{0xFFF5A5A5A5A5A5A5, 0x7FEA5A5A5A5A5A5A, 0xFFECC3C3C3C3C3C3};
+  constexpr Patterns of_others{0xA5A5A5A5A5A5A5A5, 0x5A5A5A5A5A5A5A5A, 0xC3C3C3C3C3C3C3C3};
+  const std::size_t bytes =
+      type.scalar == detail::ElementType::Scalar::opaque ? 1 : type.scalar_bytes;
+  return (bytes == 4 ? of_4_bytes : bytes == 8 ? of_8_bytes : of_others)[turn % poison_turns];
 }
 
 // Each buffer has its own, or a copy from past the end of one to past the end of another would
@@ -41,8 +46,9 @@ inline bool is_poison(const std::byte* scalar, std::size_t bytes, std::uint64_t 
 // Whether any of `count` scalars is poison.
 inline bool holds_poison(const std::byte* scalars, std::size_t count, std::size_t bytes,
                          std::uint64_t pattern) {
-  if (bytes == 1)
+  if (bytes == 1) {
     return std::memchr(scalars, static_cast<unsigned char>(pattern), count) != nullptr;
+  }
   for (std::size_t i = 0; i < count; ++i) {
     if (is_poison(scalars + i * bytes, bytes, pattern)) return true;
   }
