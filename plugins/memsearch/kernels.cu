@@ -1,7 +1,7 @@
 // One search, in four memory spaces. One block of 32 to 1024 threads runs each kernel. Thread t has
 // the search.span values from index t * search.span on. It adds 1 to each, which wraps at 65,535,
 // and sets found[i] to 1 where value i then equals search.target. It always finishes its span.
-// There are at most max_values values, and `found` starts as zeros.
+// There are at most max_values values, aligned to 16 bytes, and `found` starts as zeros.
 #include "kernels.cuh"
 
 // The values and the constants stay in global memory, and the values are incremented in place.
@@ -43,12 +43,16 @@ __global__ void search_constant(int* found) {
 // The block copies the values and the constants to shared memory, and works on them there.
 __global__ void search_shared(const std::uint16_t* values, const Search* search, int* found) {
   // BEGIN SOLUTION
-  __shared__ std::uint16_t shared_values[max_values];
+  __shared__ __align__(16) std::uint16_t shared_values[max_values];
   __shared__ Search shared_search;
 
-  // Neighbouring threads copy neighbouring values, so a warp's loads merge into one.
+  // Neighbouring threads copy neighbouring 16 bytes. Value by value, the trips to global memory
+  // would take far longer than the search.
   const unsigned count = search->span * blockDim.x;
-  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) shared_values[i] = values[i];
+  for (unsigned i = threadIdx.x; i < count / 8; i += blockDim.x) {
+    reinterpret_cast<uint4*>(shared_values)[i] = reinterpret_cast<const uint4*>(values)[i];
+  }
+  if (const unsigned i = count / 8 * 8 + threadIdx.x; i < count) shared_values[i] = values[i];
   if (threadIdx.x == 0) shared_search = *search;
   __syncthreads();
 

@@ -66,13 +66,13 @@ TEST_CASE("every space finds no match and one and many") {
 }
 
 TEST_CASE("every space is right at the limits and at random shapes") {
-  check_exercise("memsearch", {"-m", "1,32,33,512", "-t", "32,33,1024"});
+  Arguments arguments{"-m", "1:33:32", "-m", "32", "-m", "512", "-t", "32:33:1", "-t", "1024"};
   Random random(7);
-  for (int round = 0; round < 3; ++round) {
-    check_exercise("memsearch",
-                   {"-m", std::to_string(1 + random.below(100)), "-t",
-                    std::to_string(32 + random.below(993)), "--seed", std::to_string(round)});
+  for (int round = 0; round < 2; ++round) {
+    arguments.insert(arguments.end(), {"-m", std::to_string(1 + random.below(100)), "-t",
+                                       std::to_string(32 + random.below(993))});
   }
+  check_exercise("memsearch", arguments);
 }
 
 TEST_CASE("standard output ends with the grader's line and the case gets its row") {
@@ -193,8 +193,8 @@ TEST_CASE("on a GPU register has no local memory and a version that has is wrong
   CHECK(own.of("register").metrics.number("local_bytes") == 0);
 
   const Desk desk;
-  const std::string kernels =
-      desk.write("kernels.cu", kernels_with({{"#pragma unroll\n", "#pragma unroll 1\n"}}));
+  const std::pair<std::string, std::string> rolled{"#pragma unroll\n", "#pragma unroll 1\n"};
+  const std::string kernels = desk.write("kernels.cu", kernels_with({rolled, rolled}));
   const Outcome spilled = run_exercise("memsearch", "cuda", {"-k", "register", "--with", kernels});
   CHECK(spilled.of("register").message == Containing("local memory"));
 }
