@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace dot {
 namespace {
@@ -22,40 +23,49 @@ Factors positive_factors(double n) {
   return {static_cast<std::uint32_t>(std::sqrt(exact_limit / n)), false};
 }
 
-// With random signs, partial sums grow only as the root of n, which leaves room for varied factors
-// on the longest vectors. By Hoeffding's inequality, the chance that one passes the limit is below
-// 10^-21, in any order that does not depend on the signs.
+// With random signs, partial sums grow only as the root of n, in any order that does not depend on
+// the signs. That leaves room for varied factors on the longest vectors, and the limit is still
+// over ten standard deviations away.
 Factors signed_factors(double n) {
   const double largest_product = exact_limit / std::min(n, 10 * std::sqrt(n));
   return {static_cast<std::uint32_t>(std::sqrt(largest_product)), true};
 }
 
+// Random factors, of which each piece of a vector takes a stretch from a random place. That is
+// several times faster than drawing every element.
+class Pool {
+ public:
+  Pool(std::size_t count, Factors factors, gpuhost::Random& random)
+      : whole_(random.integers<std::int16_t>(count, 1, factors.largest)) {
+    for (std::int16_t& value : whole_) value *= factors.is_signed && random.below(2) == 0 ? -1 : 1;
+    floats_.assign(whole_.begin(), whole_.end());
+  }
+
+  // Returns the stretch that it wrote.
+  const std::int16_t* write(const gpuhost::Buffer<float>& to, std::size_t first, std::size_t count,
+                            gpuhost::Random& random) const {
+    const std::size_t place = random.below(whole_.size() - count + 1);
+    to.write(std::span(&floats_[place], count), first);
+    return &whole_[place];
+  }
+
+ private:
+  std::vector<std::int16_t> whole_;
+  std::vector<float> floats_;
+};
+
 // Fills the buffers a piece at a time, to need no second copy of the vectors, and returns the sum.
 std::int64_t fill(const gpuhost::Buffer<float>& a, const gpuhost::Buffer<float>& b, Factors factors,
                   gpuhost::Random& random) {
-  constexpr std::size_t piece = 1 << 18;
-  std::vector<float> xs;
-  std::vector<float> ys;
+  const std::size_t piece = std::min<std::size_t>(a.size(), 1 << 18);
+  const Pool pool_a(2 * piece, factors, random);
+  const Pool pool_b(2 * piece, factors, random);
   std::int64_t sum = 0;
   for (std::size_t first = 0; first < a.size(); first += piece) {
-    xs.resize(std::min(piece, a.size() - first));
-    ys.resize(xs.size());
-    for (std::size_t i = 0; i < xs.size(); ++i) {
-      const std::uint64_t bits = random.next();
-      const auto factor = [&](int shift) {
-        return 1 + static_cast<int>((bits >> shift & 0xffff) * factors.largest >> 16);
-      };
-      const auto sign = [&](int shift) {
-        return 1 - 2 * static_cast<int>(bits >> shift & (factors.is_signed ? 1 : 0));
-      };
-      const int x = sign(32) * factor(0);
-      const int y = sign(33) * factor(16);
-      xs[i] = static_cast<float>(x);
-      ys[i] = static_cast<float>(y);
-      sum += x * y;
-    }
-    a.write(xs, first);
-    b.write(ys, first);
+    const std::size_t count = std::min(piece, a.size() - first);
+    const std::int16_t* x = pool_a.write(a, first, count, random);
+    const std::int16_t* y = pool_b.write(b, first, count, random);
+    for (std::size_t i = 0; i < count; ++i) sum += x[i] * y[i];
   }
   return sum;
 }
