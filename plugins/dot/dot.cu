@@ -112,7 +112,7 @@ class Dot final : public gpuhost::Exercise {
     const bool accumulates = variant != "serial" && variant != "tuned" && !is_peer(variant);
     total_ = accumulates ? device.zeroed<float>("total", 1) : device.output<float>("total", 1);
     if (variant == "tuned") {
-      mailboxes_ = device.zeroed<Mailbox>("mailboxes", tuned_blocks(n_, device.info()));
+      mailboxes_ = device.zeroed<Mailbox>("mailboxes", tuned_workers(n_, device.info()));
       tuned_value_.reset();
     }
 #ifndef GPUHOST_CPU

@@ -73,7 +73,7 @@ double share_of_peak(const CaseResult& result, const DeviceInfo& device) {
 
 Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
   Table table{
-      fmt::format("{}{}. Gain is over the rung above; atomics are in all (and a block).",
+      fmt::format("{}{}. Gain is over the rung above; atomic additions are in all (and a block).",
                   count_of(length_of(*ladder[0]), "element"), device.emulated ? ", emulated" : ""),
       {"Variant", "Block", "Time", "GB/s", "Of peak", "Gain", "Global atomics", "Shared atomics"},
       {}};
@@ -150,7 +150,8 @@ Chart chart_of_sweep(const std::vector<Cases>& problems, const DeviceInfo& devic
   return chart_of_rungs(ladder_of(problems.back()), device);
 }
 
-std::string what_bounds(const CaseResult& rung, const RunInfo& run) {
+// `queued` is the case of global-atomic, if there is one: it measures what a global atomic costs.
+std::string what_bounds(const CaseResult& rung, const CaseResult* queued, const RunInfo& run) {
   const double share = share_of_peak(rung, run.device);
   if (run.cache == "warm" && rung.bytes <= run.device.l2_bytes && share >= bound_by_reading) {
     return "reads the vectors from the L2 cache, so the memory's peak does not bound it.";
@@ -171,21 +172,28 @@ std::string what_bounds(const CaseResult& rung, const RunInfo& run) {
   }
 
   const AtomicsMade atomics = *atomics_of(rung);
-  const auto each = [seconds](std::size_t count) {
-    return format_seconds(seconds / static_cast<double>(count));
-  };
   if (rung.variant == "global-atomic") {
     return fmt::format("queues all threads at one address, which takes an atomic every {}; {}.",
-                       each(atomics.global.in_all), reading);
+                       format_seconds(seconds / static_cast<double>(length_of(rung))), reading);
+  }
+  if (queued != nullptr) {
+    const double in_queue = queued->seconds.median / static_cast<double>(length_of(rung)) *
+                            static_cast<double>(atomics.global.in_all);
+    if (in_queue > 0.8 * seconds) {
+      return fmt::format(
+          "is bound by its {} global atomics, which take {} at the pace of global-atomic; larger "
+          "blocks make fewer.",
+          format_count(atomics.global.in_all), format_seconds(in_queue));
+    }
   }
   if (rung.variant == "shared-atomic") {
     return fmt::format("queues {} threads at each block's shared variable; {}.",
                        format_count(atomics.shared.in_block), reading);
   }
   return fmt::format(
-      "loads only 8 bytes a thread before {}, and makes a global atomic every {}; {}.",
-      rung.variant == "shuffle" ? "its shuffles" : "a barrier for each halving",
-      each(atomics.global.in_all), reading);
+      "loads only 8 bytes a thread, and then waits at {}; {}.",
+      rung.variant == "shuffle" ? "its shuffles and shared atomics" : "a barrier for each halving",
+      reading);
 }
 
 void explain_times(Report& report, const Cases& ladder) {
@@ -196,10 +204,11 @@ void explain_times(Report& report, const Cases& ladder) {
   }
 
   List findings;
+  const CaseResult* queued = fastest(of_variant(ladder, "global-atomic"));
   const CaseResult* tuned = fastest(of_variant(ladder, "tuned"));
   for (const CaseResult* rung : ladder) {
     if (rung->kind != VariantKind::peer && share_of_peak(*rung, report.device()) > 0) {
-      findings.items.push_back(rung->variant + " " + what_bounds(*rung, report.run()));
+      findings.items.push_back(rung->variant + " " + what_bounds(*rung, queued, report.run()));
     } else if (rung->kind == VariantKind::peer && tuned != nullptr) {
       findings.items.push_back(
           fmt::format("tuned is {} as fast as {}{}.",

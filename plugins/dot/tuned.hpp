@@ -6,18 +6,18 @@
 
 namespace dot {
 
-// Where one block leaves its sum for the last block. Zero means empty.
-using Mailbox = unsigned long long;
+// Where a worker block leaves the bits of its sum for the last block. Zero means empty.
+using Mailbox = unsigned;
 
-// The grid depends on nothing but the length and the device, and it fixes the order of additions.
-unsigned tuned_blocks(std::size_t n, const gpuhost::DeviceInfo& device);
+// The blocks that read the vectors. Their number fixes the order of the additions.
+unsigned tuned_workers(std::size_t n, const gpuhost::DeviceInfo& device);
 
 // The most roundings that any product passes through.
-std::size_t tuned_depth(std::size_t n, unsigned blocks);
+std::size_t tuned_depth(std::size_t n, unsigned workers);
 
-// `a` and `b` are aligned to 16 bytes. There is an empty mailbox for each block, and the kernel
-// leaves them empty again, so nothing has to be cleared between launches.
-void launch_tuned(const float* a, const float* b, std::size_t n, unsigned blocks,
+// All three arrays are aligned to 16 bytes. There is an empty mailbox for each worker, and the
+// kernel leaves them empty again, so nothing has to be cleared between launches.
+void launch_tuned(const float* a, const float* b, std::size_t n, unsigned workers,
                   Mailbox* mailboxes, float* total);
 
 }  // namespace dot

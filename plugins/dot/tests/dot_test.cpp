@@ -2,7 +2,7 @@
 #include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
 
-#include <algorithm>
+#include <cstdlib>
 
 using namespace gpuhost;
 using namespace gpuhost::testing;
@@ -82,11 +82,17 @@ TEST_CASE("every variant is right at lengths around a float4 and a warp and a bl
 
 TEST_CASE("every variant is right at random lengths and block sizes") {
   Random random(2026);
-  for (int round = 0; round < 4; ++round) {
-    check_exercise("dot",
-                   {"--n", std::to_string(1 + random.below(60'000)), "--cuda-block",
-                    std::to_string(32 + 32 * random.below(32)), "--seed", std::to_string(round)});
+  Arguments arguments{"--seed", "5"};
+  for (int round = 0; round < 3; ++round) {
+    arguments.insert(arguments.end(), {"--n", std::to_string(1 + random.below(60'000)),
+                                       "--cuda-block", std::to_string(32 + 32 * random.below(32))});
   }
+  check_exercise("dot", arguments);
+}
+
+TEST_CASE("tuned is right on both sides of each change of its grid") {
+  check_exercise("dot", {"--variant", "tuned", "--n", "4099:4100:1", "--n", "524291:524292:1",
+                         "--n", "1048579:1048580:1"});
 }
 
 TEST_CASE("a block that is no multiple of 32 and an empty vector are refused") {
@@ -110,13 +116,13 @@ TEST_CASE("the peers run on a GPU and are skipped with a reason on the CPU") {
 }
 
 TEST_CASE("tuned gives the same bits in every process") {
-  const Arguments arguments{"--n", "1000003", "--variant", "tuned", "--samples", "20"};
+  const Arguments arguments{"--n", "2000003", "--variant", "tuned", "--samples", "20"};
   const std::vector<Outcome> first = check_exercise("dot", arguments);
   const std::vector<Outcome> second = check_exercise("dot", arguments);
   for (std::size_t i = 0; i < first.size(); ++i) {
     const Parameters& metrics = first[i].of("tuned").metrics;
     CHECK(metrics.number("value") == second[i].of("tuned").metrics.number("value"));
-    CHECK(metrics.number("value") == doctest::Approx(1000003 / 4.0).epsilon(0.01));
+    CHECK(metrics.number("value") == doctest::Approx(2000003 / 4.0).epsilon(0.01));
     CHECK(metrics.number("relative_error") < 1e-6);
   }
 }
@@ -133,10 +139,11 @@ TEST_CASE("one float accumulator is 2.2 percent off at 2^24 elements and the run
 }
 
 TEST_CASE("lengths past 2^31 are summed in full") {
-  if (std::ranges::count(backends(), "cuda") == 0) return skip("needs a GPU with 17 GB");
+  if (std::getenv("GPUHOST_TEST_LARGE") == nullptr || !has_gpu()) {
+    return skip("needs GPUHOST_TEST_LARGE=1 and 17 GB on both the host and a GPU");
+  }
   const Outcome outcome = run_exercise(
       "dot", "cuda", {"--n", "2147483905", "--variant", "shuffle,tuned", "--samples", "1"});
-  if (outcome.status == 3) return skip(outcome.err);
   CHECK_MESSAGE(outcome.status == 0, outcome.out << outcome.err);
 }
 
@@ -203,4 +210,12 @@ TEST_CASE("the report calls a rung bound by reading only when it is near the pea
   CHECK(near == Containing("4.00x"));
   CHECK(near.find("shuffle is bound by reading") == std::string::npos);
   CHECK(report_with_times({{"tuned", 500e-6}}).find("bound by reading") == std::string::npos);
+}
+
+TEST_CASE("the report blames the global atomics only where their measured cost explains the time") {
+  // 1000 atomics take 100 ms, so those of four blocks take 400 us.
+  const std::string report =
+      report_with_times({{"global-atomic", 0.1}, {"shuffle", 420e-6}, {"shared-tree", 900e-6}});
+  CHECK(report == Containing("shuffle is bound by its 4 global atomics, which take 400 us"));
+  CHECK(report == Containing("shared-tree loads only 8 bytes a thread"));
 }

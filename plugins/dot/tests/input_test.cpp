@@ -57,8 +57,7 @@ TEST_CASE("a vector reads the same however an editor or a spreadsheet saved it")
       "  1.5   -2 3.25 \n",
       "1.5\t-2\t3.25\t\n",
       "+1.5E+00, \u22122.0, 325e-2,\n",
-      "\xEF\xBB\xBF"
-      "a\r\n1.5\r\n-2\r\n3.25\r\n",
+      "\uFEFFa\r\n1.5\r\n-2\r\n3.25\r\n",
       utf16("a\r\n1.5\r\n-2\r\n3.25\r\n"),
       "Readings of 3 May,,\n,,\n,\"a, in V\",\n,1.5,\n,,\n,-2,\n,3.25,\n,,\n",
       "# saved by numpy\n1.5\n\n-2\n# the last\n3.25",
@@ -152,6 +151,17 @@ TEST_CASE("a sum lost to cancellation passes and is explained") {
   CHECK(serial.metrics.number("value") == 0);
   CHECK(serial.metrics.number("reference") == 1);
   CHECK(serial.notes.at(0) == Containing("cancel"));
+}
+
+TEST_CASE("tuned finishes where every block's sum is zero") {
+  std::string zeros;
+  for (int i = 0; i < 10'000; ++i) zeros += "0\n";
+  const TemporaryFolder folder;
+  const std::string path = folder.write("zeros.txt", zeros);
+  const Outcome outcome =
+      run_exercise("dot", "cpu",
+                   {"--input-a", path, "--input-b", path, "--variant", "tuned", "--timeout", "20"});
+  CHECK(outcome.of("tuned").metrics.number("value") == 0);
 }
 
 TEST_CASE("libwb's vectors times ones give their published sums") {
