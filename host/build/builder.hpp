@@ -17,7 +17,7 @@ struct BuildOptions {
   bool announce = false;  // says what is compiled, and passes warnings on
 };
 
-// The library. Throws BuildError for a fault in the source, MachineError and Interrupted.
+// The library. Throws BuildError for a fault in the source, MachineError and StoppedBySignal.
 CacheEntry build_plugin(const Recipe& recipe, Flavor flavor, const BuildOptions& options);
 
 }  // namespace gpuhost

@@ -86,7 +86,7 @@ Supervised supervise(Invocation invocation, const Limits& limits) {
   const auto start = Clock::now();
   auto next_look = start + watch_interval;
   for (bool is_open = true; run.excess.empty();) {
-    if (interrupt_signal() != 0) throw Interrupted{};
+    if (interrupt_signal() != 0) throw StoppedBySignal{};
     pollfd output{process.out_descriptor(), POLLIN, 0};
     if (is_open) {
       poll(&output, 1, watch_interval.count());

@@ -22,7 +22,7 @@ struct Supervised : Ending {
 };
 
 // Thrown once a signal has been noted (see catch_interrupts), after the program has been stopped.
-struct Interrupted {};
+struct StoppedBySignal {};
 
 Supervised supervise(Invocation invocation, const Limits& limits);
 

@@ -113,7 +113,7 @@ std::string Plugin::library(Flavor flavor) const {
   } catch (const BuildError& error) {
     console::relay(error.log);
     throw MachineError(fmt::format("'{}' does not build: {}", recipe_->name, error.what()));
-  } catch (const Interrupted&) {
+  } catch (const StoppedBySignal&) {
     throw MachineError("interrupted");
   }
 }

@@ -229,7 +229,7 @@ void grade_all(Gradebook& book, const Recipe& recipe, const GradingOptions& opti
       show_step("running", i + 1, grades.size(), grades[i]);
       run_submission(grades[i], passes);
     }
-  } catch (const Interrupted&) {
+  } catch (const StoppedBySignal&) {
     book.partial = true;
     std::erase_if(grades, [](const Grade& grade) { return !grade.is_final; });
   }
