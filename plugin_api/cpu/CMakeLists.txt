@@ -24,7 +24,9 @@ target_link_libraries(gpuhost_cpu PRIVATE
 # AddressSanitizer cannot follow fibers that are dropped without unwinding.
 target_compile_options(gpuhost_cpu PRIVATE -fno-sanitize=address)
 target_link_options(gpuhost_cpu PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# As one unit it compiles faster, and the checker's work for each access is inlined.
 set_target_properties(gpuhost_cpu PROPERTIES
-  EXPORT_NAME cpu LIBRARY_OUTPUT_DIRECTORY ${GPUHOST_LIB_DIR})
+  EXPORT_NAME cpu UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  LIBRARY_OUTPUT_DIRECTORY ${GPUHOST_LIB_DIR})
 
 add_dependencies(gpuhost_runtime gpuhost_cpu gpuhost_cuda2cpp)

@@ -35,7 +35,7 @@ void Checker::kernel_access(const void* address, std::size_t bytes, AccessKind k
     access.kind = AccessKind::write;
   }
   if (effect == Effect::swaps) races_.excuse_read_before_swap(*region, offset);
-  if (access.writes()) races_.settle();
+  if (access.writes()) races_.settle_before_write(*region, offset);
 
   if (!access.is_plain() && kind != AccessKind::volatile_write) {
     scene_.ordering.load_flag(address, region->is_shared());

@@ -60,7 +60,8 @@ std::vector<Finding> Findings::take(CodeSites& sites) {
       findings.push_back({kind, message_of(text, lines), 0, key.defect < Defect::same_value});
     findings[known->second].count += count;
   }
-  std::ranges::stable_partition(findings, &Finding::is_failure);
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Finding& f) { return f.is_failure; });
   index_.clear();
   entries_.clear();
   return findings;

@@ -48,7 +48,7 @@ void Races::visit(Region& region, std::size_t offset, std::size_t bytes, Cell& c
   };
   // The atomics on one word form a chain, so a store that follows the last one follows them all.
   // That is how the last block resets a counter.
-  const bool resets_counter = access.writes() && cell.other.writes();
+  const bool resets_counter = access.writes() && cell.other.is_atomic();
   const bool found = check(cell.flag_write) || check(cell.plain_write) || check(cell.last_read);
   if (!found && !resets_counter) check(cell.other);
   remember(cell, access, region.is_shared());
@@ -64,6 +64,8 @@ void Races::remember(Cell& cell, Access access, bool shared) const {
     return earlier.exists() && !scene_.ordering.plainly_precedes(earlier) &&
            (!shared || scene_.ordering.in_this_block(earlier));
   };
+  if (access.is_atomic() && cell.last_read.is_atomic())
+    cell.last_read = Access();  // this follows it
   Access& slot = access.writes() ? cell.flag_write : cell.last_read;
   // Of those that are pushed out, keep the oldest, which is the least likely to get ordered. A
   // plain read goes first, since it races with atomics too.
@@ -86,6 +88,13 @@ void Races::excuse_read_before_swap(Region& region, std::size_t offset) {
   if (page.cells == nullptr) return;
   Access& read = page.cells[offset % ShadowPage::bytes >> page.shift].last_read;
   if (is_own_read(read)) read.kind = AccessKind::atomic_read;
+}
+
+void Races::settle_before_write(const Region& region, std::size_t offset) {
+  for (Suspect& suspect : suspects_) {
+    suspect.is_update = suspect.region == &region && suspect.offset == offset;
+  }
+  settle();
 }
 
 void Races::report_suspects() {
@@ -135,8 +144,10 @@ std::string Races::fix_for(const Suspect& suspect) const {
     fix += ", or __syncwarp() if only one warp is involved (its lanes do not run in step)";
   }
   if (earlier.is_atomic() || later.is_atomic()) return fix + "; or make both accesses atomic";
-  if (earlier.writes() && later.writes()) {
-    return "give each thread its own element, or update it with an atomic; or " + fix;
+  if (earlier.writes() && (later.writes() || suspect.is_update)) {
+    return "if threads update one element, use an atomic such as atomicAdd, or give each its own; "
+           "otherwise " +
+           fix;
   }
   return fix;
 }

@@ -22,6 +22,8 @@ class Races {
     if (!suspects_.empty()) report_suspects();
   }
 
+  void settle_before_write(const Region& region, std::size_t offset);
+
   void end_launch();
 
  private:
@@ -32,6 +34,7 @@ class Races {
     Access later;
     std::size_t bytes;
     std::array<char, 16> old_value;
+    bool is_update = false;  // the later thread went on to write there
   };
 
   bool conflict(const Region& region, std::size_t offset, Access earlier, Access later);

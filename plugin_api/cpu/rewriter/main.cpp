@@ -70,50 +70,58 @@ std::string take(Words& command, const char* flag) {
   return value;
 }
 
-// The compiler's "No such file" would suggest installing something, which does not help.
-void explain_toolkit_headers(Words command, const std::string& source, const std::string& scratch) {
-  command.insert(command.end(), {"-M", "-MG", "-w", "-x", "c++", source, "-MF", scratch});
-  if (run(command, Errors::hidden) != 0) return;
-  std::istringstream headers(read(scratch));
-  for (std::string header; headers >> header;) {
-    for (const std::string_view start :
-         {"cub/", "thrust/", "cuda/", "cuda_", "cublas", "curand", "cufft", "cusparse", "cusolver",
-          "cudnn", "cuComplex", "mma.h", "nvtx3/", "cooperative_groups/"}) {
-      const std::string_view name =
-          std::string_view(header).substr(header.starts_with("/usr/include/") ? 13 : 0);
-      if (!name.starts_with(start)) continue;
+// The compiler's own error would mislead: "No such file", or hundreds of redefinitions where the
+// toolkit is on its search path. `text` names each header right after one of `leads`.
+bool refuse_toolkit_header(const std::string& text, const Words& leads) {
+  for (const char* start : {"cub/", "thrust/", "cuda/", "cuda_fp", "cuda_bf16", "cuda_pipeline",
+                            "cuda_awbarrier", "cublas", "curand", "cufft", "cusparse", "cusolver",
+                            "cudnn", "cuComplex", "mma.h", "nvtx3/", "cooperative_groups/"}) {
+    for (const std::string& lead : leads) {
+      const std::size_t at = text.find(lead + start);
+      if (at == std::string::npos) continue;
+      const std::size_t name = at + lead.size();
       std::fprintf(stderr,
                    "error: <%s> is not available on the CPU back end; put it and its uses under "
                    "#ifndef GPUHOST_CPU\n",
-                   name.data());
-      return;
+                   text.substr(name, text.find_first_of("\" \n", name) - name).c_str());
+      return true;
     }
   }
+  return false;
+}
+
+Words joined(Words command, const Words& more) {
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
+}
+
+int compile(Words command, const std::string& source, const std::string& scratch,
+            const std::string& object) {
+  const int status = run(joined(command, {"-E", "-x", "c++", source, "-o", scratch}));
+  for (const char* flag : {"-MF", "-MT", "-MQ"}) take(command, flag);
+  for (const char* flag : {"-MD", "-MMD", "-MP"}) std::erase(command, flag);
+  if (status != 0) {
+    const Words list_headers = joined(command, {"-M", "-MG", "-x", "c++", source, "-MF", scratch});
+    if (status == 1 && run(list_headers, Errors::hidden) == 0)
+      refuse_toolkit_header(read(scratch), {" "});
+    return status;
+  }
+  const std::string text = read(scratch);
+  if (refuse_toolkit_header(text, {"\"/usr/include/", "\"/usr/local/include/"})) return 1;
+
+  const bool check = std::count(command.begin(), command.end(), "-DGPUHOST_CHECK") > 0;
+  write(scratch, rewriter::rewrite(text, check ? rewriter::Flavor::check : rewriter::Flavor::cpu));
+  take(command, "-include");
+  return run(joined(command, {"-c", scratch, "-o", object}));
 }
 
 int compile(Words command) {
   const std::string source = take(command, "-c");
   const std::string object = take(command, "-o");
   if (source.empty() || object.empty() || command.empty()) throw std::runtime_error(usage);
-  const bool check = std::count(command.begin(), command.end(), "-DGPUHOST_CHECK") > 0;
-  const std::string rewritten = object + ".ii";
-
-  Words preprocess = command;
-  preprocess.insert(preprocess.end(), {"-E", "-x", "c++", source, "-o", rewritten});
-  for (const char* flag : {"-MF", "-MT", "-MQ"}) take(command, flag);
-  for (const char* flag : {"-MD", "-MMD", "-MP"}) std::erase(command, flag);
-  const Words plain_command = command;
-
-  int status = run(preprocess);
-  if (status == 0) {
-    const auto flavor = check ? rewriter::Flavor::check : rewriter::Flavor::cpu;
-    write(rewritten, rewriter::rewrite(read(rewritten), flavor));
-    take(command, "-include");
-    command.insert(command.end(), {"-c", rewritten, "-o", object});
-    status = run(command);
-  }
-  if (status == 1) explain_toolkit_headers(plain_command, source, rewritten);
-  std::remove(rewritten.c_str());
+  const std::string scratch = object + ".ii";
+  const int status = compile(std::move(command), source, scratch, object);
+  std::remove(scratch.c_str());
   return status;
 }
 

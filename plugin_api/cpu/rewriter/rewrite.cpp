@@ -49,14 +49,14 @@ void rewrite_launch(Source& source, Index open) {
   Index close = open + 3;
   while (!is_triple(source, close, ">") || source[close + 3] != "(") {
     if (close >= source.size() || source[close] == ";") return;
-    close = source.opens(close) ? source.partner(close) + 1 : close + 1;
+    close = source.after(close);
   }
   const Index start = callee_start(source, open - 1);
   if (start < 0) return;
   const std::string callee = source.spell(start, open - 1);
   source.erase(start, open + 2);
   source.erase(close, close + 2);
-  source.replace(open, "(::gpuhost::cpu::Launch(");
+  source.replace(start, "(::gpuhost::cpu::Launch(");
   source.replace(close, "), " + callee);
   source.insert_after(source.partner(close + 3), ")");
 }
@@ -69,10 +69,11 @@ void rewrite_kernel(Source& source, Index keyword) {
   while (at > 0 && !source.is_any(at - 1, {";", "{", "}"})) --at;
   std::string most_threads = "0";
   while (at < source.size() && !source.is_any(at, {"{", ";"})) {
-    if (source[at] == "__launch_bounds__" && source.partner(at + 1) < source.size()) {
-      most_threads = "::gpuhost::cpu::launch_bounds" + source.spell(at + 1, source.partner(at + 1));
+    if (source[at] == "__launch_bounds__" && source.after(at + 1) <= source.size()) {
+      most_threads =
+          "::gpuhost::cpu::launch_bounds" + source.spell(at + 1, source.after(at + 1) - 1);
     }
-    at = source.opens(at) ? source.partner(at) + 1 : at + 1;
+    at = source.after(at);
   }
   if (source[at] != "{") return;
   // cudaFuncSetAttribute knows a kernel by its address, so there must be only one.
@@ -125,7 +126,7 @@ std::string rewrite(std::string_view preprocessed, Flavor flavor) {
     } else if (token == "__global__") {
       rewrite_kernel(source, at);
     } else if (token == "__launch_bounds__") {
-      source.erase(at, source.partner(at + 1));
+      source.erase(at, source.after(at + 1) - 1);
     } else if (token == "__noinline__") {
       // No macro can do this, since the standard library writes __attribute__((__noinline__)).
       if (!source.is_any(at + 1, {")", ",", "]"})) source.replace(at, "__attribute__((noinline))");

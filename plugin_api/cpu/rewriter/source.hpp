@@ -31,6 +31,9 @@ class Source {
   // The other end of a bracket, which may be an angle bracket; outside the text if it has none.
   Index partner(Index at) const;
 
+  // The next token, or the one past the closing bracket if this one opens.
+  Index after(Index at) const { return (opens(at) ? partner(at) : at) + 1; }
+
   // Tokens `first` to `last` on one line.
   std::string spell(Index first, Index last) const;
 

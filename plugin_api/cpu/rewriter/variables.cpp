@@ -33,24 +33,26 @@ Index skip_initialiser(const Source& source, Index at) {
   while (at < source.size() && !source.is_any(at, {",", ";"})) {
     const bool arguments = source[at] == "<" && source.is_word(at - 1) && source[at + 1] != "<" &&
                            source.partner(at) < source.size();
-    at = source.opens(at) || arguments ? source.partner(at) + 1 : at + 1;
+    at = arguments ? source.partner(at) + 1 : source.after(at);
   }
   return at;
 }
 
 Declaration read_declaration(const Source& source, Index keyword) {
   Declaration declaration{declaration_start(source, keyword), {}};
-  if (source.is_any(declaration.first - 1, {"]", ")"})) return {};  // a lambda
+  const bool after_attribute =
+      source[declaration.first - 1] == "]" && source[declaration.first - 2] == "]";
+  if (source.is_any(declaration.first - 1, {"]", ")"}) && !after_attribute) return {};  // a lambda
   Index name = -1;
   for (Index at = declaration.first; at < source.size();) {
     if (source[at] == "operator") return {};
     if (takes_parentheses(source, at)) {
-      at = source.partner(at + 1) + 1;
+      at = source.after(at + 1);
     } else if (source.is_word(at)) {
       name = at++;
     } else if (source[at] == "(" && source[at + 1] == "*" && source.is_word(at + 2)) {
       name = at + 2;  // float (*rows)[4] or float (*function)(float)
-      for (at = source.partner(at) + 1; source[at] == "(";) at = source.partner(at) + 1;
+      while (source[at] == "(") at = source.after(at);
     } else if (source[at] == "(" && source[at + 1].find_first_of("0123456789") != 0) {
       return {};  // a function, unlike `int count(0)`
     } else if (source[at] == "=") {
@@ -60,7 +62,7 @@ Declaration read_declaration(const Source& source, Index keyword) {
       declaration.declarators.push_back({name, at});
       if (source[at++] == ";") return declaration;
     } else {
-      at = source.opens(at) || source[at] == "<" ? source.partner(at) + 1 : at + 1;
+      at = source[at] == "<" ? source.partner(at) + 1 : source.after(at);
     }
   }
   return {};
@@ -81,6 +83,16 @@ void erase_keywords(Source& source, const Declaration& declaration, bool with_st
       source.erase(at, at);
     }
   }
+}
+
+// After the leading attributes, since alignas must come first.
+void set_storage(Source& source, const Declaration& declaration, const std::string& storage) {
+  Index at = declaration.first;
+  while (is_memory_space(source[at]) ||
+         source.is_any(at, {"static", "extern", "alignas", "__attribute__"})) {
+    at = takes_parentheses(source, at) ? source.after(at + 1) : at + 1;
+  }
+  source.insert_before(at, "__attribute__((unused)) " + storage + " ");
 }
 
 // extern __shared__ T name[];  becomes a reference to the worker's dynamic shared memory.
@@ -112,13 +124,12 @@ std::string count_shared(const Source& source, const Declarator& declarator) {
          "); }";
 }
 
-void rewrite_shared(Source& source, const Declaration& declaration, Index keyword, Flavor flavor,
+void rewrite_shared(Source& source, const Declaration& declaration, Flavor flavor,
                     bool in_function) {
   const bool dynamic = has(source, declaration, {"extern"});
   erase_keywords(source, declaration, true);
   // The checker runs one block at a time.
-  source.replace(keyword, flavor == Flavor::check ? "__attribute__((unused)) static"
-                                                  : "__attribute__((unused)) static thread_local");
+  set_storage(source, declaration, flavor == Flavor::check ? "static" : "static thread_local");
   for (const Declarator& declarator : declaration.declarators) {
     if (dynamic) {
       bind_to_dynamic_shared(source, declarator);
@@ -134,12 +145,12 @@ void rewrite_shared(Source& source, const Declaration& declaration, Index keywor
   }
 }
 
-void rewrite_global(Source& source, const Declaration& declaration, Index keyword, Flavor flavor) {
+void rewrite_global(Source& source, const Declaration& declaration, Flavor flavor) {
   const bool linked = has(source, declaration, {"extern", "inline", "template"});
   erase_keywords(source, declaration, !linked);
   if (linked) return;
   // As with nvcc, each .cu file has its own.
-  source.replace(keyword, "__attribute__((unused)) static");
+  set_storage(source, declaration, "static");
   if (flavor != Flavor::check || has(source, declaration, {"constexpr"})) return;
 
   const char* space = has(source, declaration, {"__constant__"})  ? "constant"
@@ -162,13 +173,14 @@ bool is_memory_space(std::string_view token) {
 Index rewrite_variables(Source& source, Index keyword, Flavor flavor, bool in_function) {
   const Declaration declaration = read_declaration(source, keyword);
   if (declaration.declarators.empty()) {
-    source.erase(keyword, keyword);
+    // Without its keyword, a __shared__ variable would quietly become each thread's own.
+    if (source[keyword] == "__device__") source.erase(keyword, keyword);
     return keyword + 1;
   }
   if (has(source, declaration, {"__shared__"})) {
-    rewrite_shared(source, declaration, keyword, flavor, in_function);
+    rewrite_shared(source, declaration, flavor, in_function);
   } else {
-    rewrite_global(source, declaration, keyword, flavor);
+    rewrite_global(source, declaration, flavor);
   }
   return declaration.end();
 }

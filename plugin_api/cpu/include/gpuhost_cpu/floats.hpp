@@ -101,13 +101,15 @@ inline double __ull2double_rn(unsigned long long x) { return x; }
 
 namespace gpuhost::cpu {
 
-// A GPU clamps what is out of range, where C++ leaves it undefined.
-template <class Integer>
-Integer clamped(double whole) {
+// A GPU clamps what is out of range, where C++ leaves it undefined. NaN becomes 0 between
+// 32-bit types, and otherwise the top bit alone.
+template <class Integer, class Real>
+Integer clamped(Real whole) {
   using Limits = std::numeric_limits<Integer>;
-  if (whole >= static_cast<double>(Limits::max())) return Limits::max();
-  if (whole <= static_cast<double>(Limits::min())) return Limits::min();
-  return std::isnan(whole) ? 0 : static_cast<Integer>(whole);
+  if (whole >= static_cast<Real>(Limits::max())) return Limits::max();
+  if (whole <= static_cast<Real>(Limits::min())) return Limits::min();
+  if (!std::isnan(whole)) return static_cast<Integer>(whole);
+  return sizeof(Integer) + sizeof(Real) == 8 ? 0 : Integer{1} << (8 * sizeof(Integer) - 1);
 }
 
 }  // namespace gpuhost::cpu

@@ -88,14 +88,11 @@ inline int __dp4a(int x, int y, int sum) {
     const std::common_type_t<A, B> x = a, y = b;  \
     return y > x ? y : x;                         \
   }
-#define GPUHOST_MIN_MAX_OF_WIDTH(T) \
-  GPUHOST_MIN_MAX(T, T)             \
-  GPUHOST_MIN_MAX(T, unsigned T)    \
-  GPUHOST_MIN_MAX(unsigned T, T)    \
-  GPUHOST_MIN_MAX(unsigned T, unsigned T)
-GPUHOST_MIN_MAX_OF_WIDTH(int)
-GPUHOST_MIN_MAX_OF_WIDTH(long)
-GPUHOST_MIN_MAX_OF_WIDTH(long long)
+#define GPUHOST_MIN_MAX_OF_WIDTH(S, U) \
+  GPUHOST_MIN_MAX(S, S) GPUHOST_MIN_MAX(S, U) GPUHOST_MIN_MAX(U, S) GPUHOST_MIN_MAX(U, U)
+GPUHOST_MIN_MAX_OF_WIDTH(int, unsigned)
+GPUHOST_MIN_MAX_OF_WIDTH(long, unsigned long)
+GPUHOST_MIN_MAX_OF_WIDTH(long long, unsigned long long)
 #undef GPUHOST_MIN_MAX
 #undef GPUHOST_MIN_MAX_OF_WIDTH
 

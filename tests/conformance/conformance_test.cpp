@@ -1,0 +1,41 @@
+#include <gpuhost/testing.hpp>
+
+using namespace gpuhost;
+using namespace gpuhost::testing;
+
+TEST_CASE("every back end behaves as CUDA's documentation says") {
+  const std::vector<Outcome> outcomes = check_exercise("conformance");
+  for (const Outcome& outcome : outcomes) {
+    REQUIRE(outcome.cases.size() == 8);
+    for (const CaseResult& part : outcome.cases) {
+      CAPTURE(part.variant);
+      CHECK(part.metrics.number("checks") == outcomes[0].of(part.variant).metrics.number("checks"));
+    }
+  }
+}
+
+TEST_CASE("kernels have the same names and shapes on every back end") {
+  for (const Outcome& outcome : check_exercise("conformance", {"--variant", "launches,spaces"})) {
+    const std::vector<KernelRecord>& launches = outcome.of("launches").kernels;
+    const std::vector<KernelRecord>& spaces = outcome.of("spaces").kernels;
+    if (launches.empty() && !outcome.run.device.emulated) return skip("CUPTI refuses to trace");
+    REQUIRE(launches.size() == 11);
+    CHECK(launches[1].name == "visit");
+    CHECK(launches[1].grid == std::array{2U, 3U, 4U});
+    CHECK(launches[1].block == std::array{5U, 3U, 2U});
+    CHECK(launches[4].name == "has_size<double, 8>");
+    REQUIRE(spaces.size() == 4);
+    CHECK(spaces[1].shared_bytes >= 288 + 4 + 8 + 4 + 4);
+    CHECK(spaces[2].shared_bytes >= 800);
+  }
+}
+
+TEST_CASE("the checker finds nothing in the conformance kernels") {
+  const Outcome outcome = run_exercise("conformance", "cpu", {"--check"});
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.status == 0);
+  REQUIRE(outcome.cases.size() == 8);
+  for (const CaseResult& part : outcome.cases) {
+    for (const Finding& finding : part.findings) FAIL_CHECK(finding.message);
+  }
+}
