@@ -73,7 +73,7 @@ double share_of_peak(const CaseResult& result, const DeviceInfo& device) {
 
 Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
   Table table{
-      fmt::format("{}{}. Gain is over the rung above; atomic additions are in all (and a block).",
+      fmt::format("{}{}. Gain is over the row above. Atomic additions: in the grid (in a block).",
                   count_of(length_of(*ladder[0]), "element"), device.emulated ? ", emulated" : ""),
       {"Variant", "Block", "Time", "GB/s", "Of peak", "Gain", "Global atomics", "Shared atomics"},
       {}};
@@ -220,25 +220,19 @@ void explain_times(Report& report, const Cases& ladder) {
 }
 
 void explain_rounding(Report& report, const Cases& ladder) {
-  Table table{fmt::format("A compensated double sum gives {:.10g}.",
+  Table table{fmt::format("A compensated double sum gives {:.10g}. Depth is the most roundings "
+                          "that a product passes through.",
                           ladder[0]->metrics.number("reference")),
-              {"Variant", "Value", "Relative error", "Summation depth"},
+              {"Variant", "Value", "Relative error", "Depth"},
               {}};
   for (const CaseResult* rung : ladder) {
     const Parameters& metrics = rung->metrics;
-    table.rows.push_back({rung->variant, fmt::format("{:.9g}", metrics.number("value")),
-                          fmt::format("{:.1e}", metrics.number("relative_error")),
-                          format_count(metrics.number("summation_depth"))});
+    table.rows.push_back(
+        {rung->variant, fmt::format("{:.9g}", metrics.number("value")),
+         fmt::format("{:.1e}", metrics.number("relative_error")),
+         rung->kind == VariantKind::peer ? "-" : format_count(metrics.number("summation_depth"))});
   }
-  Section& section = report.section("Rounding").add(table);
-
-  const auto error_of = [](const CaseResult* rung) {
-    return rung->metrics.number("relative_error");
-  };
-  const CaseResult* worst = std::ranges::max(ladder, {}, error_of);
-  for (const std::string& note : worst->notes) {
-    if (note.starts_with("rounding")) section.paragraph("In " + worst->variant + ", " + note + ".");
-  }
+  report.section("Rounding").add(table);
 }
 
 }  // namespace
