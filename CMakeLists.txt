@@ -65,6 +65,7 @@ get_property(shipped_plugins GLOBAL PROPERTY GPUHOST_PLUGINS)
 list(TRANSFORM shipped_plugins PREPEND plugin_)
 add_custom_target(gpuhost_product)
 add_dependencies(gpuhost_product gpuhost_runtime ${shipped_plugins})
+include(share/packaging/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -29,8 +29,12 @@ Arguments joined(Arguments first, const Arguments& second) {
 
 std::string executable() {
   if (std::string chosen = variable("GPUHOST_EXECUTABLE"); !chosen.empty()) return chosen;
+#ifdef GPUHOST_INSTALLED  // the one that find_package() found
+  return GPUHOST_INSTALLED;
+#else
   const fs::path built = build_folder() / "bin/gpuhost";
   return fs::exists(built) ? built.string() : "gpuhost";
+#endif
 }
 
 std::string source_folder() {
