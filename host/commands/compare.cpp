@@ -78,7 +78,7 @@ int run_compare(const Arguments& arguments) {
   Results before = read_results_file(paths[0]);
   Results after = read_results_file(paths[1]);
   keep_chosen_variants(*given, before, after);
-  const Comparison comparison = compare_results(before, after, threshold);
+  const RunComparison comparison = compare_results(before, after, threshold);
   if (comparison.matches.empty()) {
     throw InputError(fmt::format("no case matches in plugin, variant and parameters: {}, and {}",
                                  sample_of(paths[0], before), sample_of(paths[1], after)));

@@ -63,7 +63,7 @@ Results load_results(const GivenOptions& given) {
   Merged merged = merge_results(std::move(files));
   for (const std::string& warning : merged.warnings) console::warn(warning);
   work_out_findings(merged.results, given);
-  if (!merged.missing.empty()) {
+  if (!merged.missing.empty() && merged.results.run.partial) {
     merged.results.document.sections.push_front(
         {.heading = "Missing shards",
          .blocks = {

@@ -29,7 +29,7 @@ std::string change_sentence(const Match& match) {
   return match.ratio > 0 ? fmt::format("{}: {} the time", times, format_ratio(match.ratio)) : times;
 }
 
-std::string matches_text(const Comparison& comparison, const TerminalStyle& style) {
+std::string matches_text(const RunComparison& comparison, const TerminalStyle& style) {
   std::vector<CaseResult> identities;
   identities.reserve(comparison.matches.size());
   for (const Match& match : comparison.matches) {
@@ -89,7 +89,7 @@ std::string comparison_row(const CaseResult* before, const CaseResult* after, do
 
 }  // namespace
 
-std::string regressions_text(const Comparison& comparison, const TerminalStyle& style) {
+std::string regressions_text(const RunComparison& comparison, const TerminalStyle& style) {
   std::string text;
   for (const Match& match : comparison.matches) {
     if (!match.is_regression()) continue;
@@ -100,7 +100,7 @@ std::string regressions_text(const Comparison& comparison, const TerminalStyle& 
   return text;
 }
 
-std::string comparison_text(const Comparison& comparison, const TerminalStyle& style) {
+std::string comparison_text(const RunComparison& comparison, const TerminalStyle& style) {
   const std::size_t regressions = comparison.regressions();
   const std::string verdict =
       fmt::format("{} compared at a threshold of {:g}%: {}.",
@@ -114,7 +114,7 @@ std::string comparison_text(const Comparison& comparison, const TerminalStyle& s
   return join(parts, "\n");
 }
 
-std::string comparison_junit(const Comparison& comparison) {
+std::string comparison_junit(const RunComparison& comparison) {
   std::vector<JunitCase> tests;
   tests.reserve(comparison.matches.size());
   for (const Match& match : comparison.matches) {
@@ -129,7 +129,7 @@ std::string comparison_junit(const Comparison& comparison) {
   return junit_text("gpuhost compare", tests);
 }
 
-std::string comparison_csv(const Comparison& comparison) {
+std::string comparison_csv(const RunComparison& comparison) {
   std::string text =
       "plugin,variant,parameters,old_status,old_seconds,old_emulated,new_status,new_seconds,"
       "new_emulated,ratio,change\n";

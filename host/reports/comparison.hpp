@@ -6,15 +6,15 @@
 
 namespace gpuhost {
 
-std::string comparison_text(const Comparison& comparison, const TerminalStyle& style);
+std::string comparison_text(const RunComparison& comparison, const TerminalStyle& style);
 
 // A line for each regression.
-std::string regressions_text(const Comparison& comparison, const TerminalStyle& style);
+std::string regressions_text(const RunComparison& comparison, const TerminalStyle& style);
 
 // A test for each match, which fails where that is a regression.
-std::string comparison_junit(const Comparison& comparison);
+std::string comparison_junit(const RunComparison& comparison);
 
 // A row for each case, matched or not.
-std::string comparison_csv(const Comparison& comparison);
+std::string comparison_csv(const RunComparison& comparison);
 
 }  // namespace gpuhost

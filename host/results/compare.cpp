@@ -57,7 +57,7 @@ std::string backends_of(const std::vector<CaseResult>& cases) {
   return list_of(backends);
 }
 
-void warn_of_differences(const Results& before, const Results& after, Comparison& comparison) {
+void warn_of_differences(const Results& before, const Results& after, RunComparison& comparison) {
   const auto warn = [&](const char* what, const std::string& old_one, const std::string& new_one) {
     if (old_one == new_one || old_one.empty() || new_one.empty()) return;
     comparison.warnings.push_back(
@@ -81,7 +81,7 @@ void warn_of_differences(const Results& before, const Results& after, Comparison
   if (b.partial) comparison.warnings.emplace_back("the new results are partial");
 }
 
-void warn_of_host_drift(const Results& after, Comparison& comparison) {
+void warn_of_host_drift(const Results& after, RunComparison& comparison) {
   const auto is_slower_on_host = [](const Match& m) {
     return m.change == Change::slower && m.after->on_host;
   };
@@ -91,7 +91,7 @@ void warn_of_host_drift(const Results& after, Comparison& comparison) {
       "times on the host drift with the machine's load; --variant can leave those cases out");
 }
 
-void warn_of_lone_samples(Comparison& comparison) {
+void warn_of_lone_samples(RunComparison& comparison) {
   const auto is_lone = [](const Timing& time) {
     return time.samples.size() == 1 && time.low == time.high;
   };
@@ -111,16 +111,16 @@ std::string_view to_string(Change change) {
   return names.at(static_cast<std::size_t>(change));
 }
 
-std::size_t Comparison::regressions() const {
+std::size_t RunComparison::regressions() const {
   return static_cast<std::size_t>(std::ranges::count_if(matches, &Match::is_regression));
 }
 
-Comparison compare_results(const Results& before, const Results& after, double threshold) {
+RunComparison compare_results(const Results& before, const Results& after, double threshold) {
   std::multimap<std::string, std::size_t> waiting;
   for (std::size_t i = 0; i < before.cases.size(); ++i)
     waiting.emplace(case_key(before.cases[i]), i);
 
-  Comparison comparison{threshold};
+  RunComparison comparison{threshold};
   std::vector<bool> matched(before.cases.size());
   for (const CaseResult& result : after.cases) {
     const std::string key = case_key(result);

@@ -25,7 +25,7 @@ struct Match {
 };
 
 // It points into the two results.
-struct Comparison {
+struct RunComparison {
   double threshold = 0;  // 0.05 for 5%
   std::vector<Match> matches;
   std::vector<const CaseResult*> only_before;
@@ -36,6 +36,6 @@ struct Comparison {
 };
 
 // Cases match where plugin, variant and parameters do.
-Comparison compare_results(const Results& before, const Results& after, double threshold);
+RunComparison compare_results(const Results& before, const Results& after, double threshold);
 
 }  // namespace gpuhost

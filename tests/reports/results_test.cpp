@@ -163,6 +163,7 @@ TEST_CASE("cases that say the same share one remark") {
 
 TEST_CASE("four hundred cases fit a hundred columns and repeat the header") {
   std::vector<CaseResult> cases;
+  cases.reserve(400);
   for (int i = 0; i < 400; ++i) {
     cases.push_back(timed("few-threads-d" + std::to_string(i / 40 % 5), 1e-6 * (i + 1),
                           {{"n", 1'000'000 << i / 200}}, {{"cuda-block", 32 * (i % 40 + 1)}}));
