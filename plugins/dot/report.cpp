@@ -204,18 +204,20 @@ void explain_times(Report& report, const Cases& ladder) {
   }
 
   List findings;
+  std::vector<std::string> against_peers;
   const CaseResult* queued = fastest(of_variant(ladder, "global-atomic"));
   const CaseResult* tuned = fastest(of_variant(ladder, "tuned"));
   for (const CaseResult* rung : ladder) {
     if (rung->kind != VariantKind::peer && share_of_peak(*rung, report.device()) > 0) {
       findings.items.push_back(rung->variant + " " + what_bounds(*rung, queued, report.run()));
     } else if (rung->kind == VariantKind::peer && tuned != nullptr) {
-      findings.items.push_back(
-          fmt::format("tuned is {} as fast as {}{}.",
+      against_peers.push_back(
+          fmt::format("{} as fast as {}{}",
                       format_ratio(rung->seconds.median / tuned->seconds.median), rung->variant,
-                      tuned->seconds.overlaps(rung->seconds) ? ", a tie within the noise" : ""));
+                      tuned->seconds.overlaps(rung->seconds) ? " (a tie within the noise)" : ""));
     }
   }
+  if (!against_peers.empty()) findings.items.push_back("tuned is " + list_of(against_peers) + ".");
   if (!findings.items.empty()) report.section("What bounds each rung").add(findings);
 }
 

@@ -36,7 +36,7 @@ std::string why_eaten(float value, const Reference& reference, const Summation& 
   const double spacing = std::nextafter(std::abs(value), Float::infinity()) - std::abs(value);
   const double term = reference.magnitude / static_cast<double>(summation.into_total);
   return fmt::format(
-      "{} terms of about {:.3g} go into one float, whose steps are {:.3g} wide at {:.8g}, so {}",
+      "{} terms of about {:.3g} go into one float, whose steps are {:.3g} wide at {:.3g}, so {}",
       gpuhost::format_count(summation.into_total), term, spacing, value,
       spacing >= 4 * term ? "the total is stuck: a term under half a step adds nothing"
                           : "the smaller terms are rounded away");
@@ -75,8 +75,7 @@ void judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& refe
   verdict.metric("summation_depth", static_cast<double>(summation.depth));
 
   if (relative_error > eaten) {
-    verdict.note(fmt::format("rounding has eaten {} of the result: {}",
-                             gpuhost::format_percent(relative_error),
+    verdict.note(fmt::format("rounding has eaten {:.1f}% of the result: {}", 100 * relative_error,
                              why_eaten(value, reference, summation)));
   }
   if (reference.sum != 0 && bound >= std::abs(reference.sum)) {

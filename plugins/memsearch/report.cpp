@@ -82,6 +82,12 @@ std::string explanation(const CaseResult& result, const CaseResult& best,
       fmt::format("{}: {}, at {} cycles for each step of a thread. {}", result.variant, standing,
                   format_figure(seconds * device.clock_hz / static_cast<double>(span_of(result))),
                   access_pattern(result));
+  if (result.variant == "constant") {
+    text += fmt::format(
+        " That comes to {} cycles for each of the block's {}.",
+        format_figure(seconds * device.clock_hz / static_cast<double>(values_of(result))),
+        count_of(values_of(result), "value"));
+  }
   if (result.metrics.has("local_bytes")) {
     text += fmt::format(" It has {} bytes of local memory.", result.metrics.number("local_bytes"));
   }
@@ -97,7 +103,7 @@ Table ranking_table(const Cases& ranking) {
   const CaseResult& best = *ranking[0];
   Table table{fmt::format("{}, matches: {}{}", shape_of(best), best.problem.text("matches"),
                           best.emulated ? " (emulated)" : ""),
-              {"Rank", "Space", "Time", "Of the best", "Registers", "Shared bytes", "Local bytes"},
+              {"Rank", "Space", "Time", "Ratio", "Registers", "Shared bytes", "Local bytes"},
               {}};
   for (const CaseResult* result : ranking) {
     std::vector<std::string> row{std::to_string(table.rows.size() + 1), result->variant,
