@@ -17,7 +17,8 @@ set(gpuhost_emulation_flags
   -DGPUHOST_CPU -UNDEBUG -include cuda_runtime.h -Wno-unknown-pragmas
   -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fstack-clash-protection)
 
-set(GPUHOST_CPU_FLAGS ${gpuhost_emulation_flags} -O2)
+# In a build with AddressSanitizer, the frames of a dropped fiber would stay poisoned.
+set(GPUHOST_CPU_FLAGS ${gpuhost_emulation_flags} -O2 -fno-sanitize=address)
 
 # The compiler calls a hook for each access, and the executor library supplies the hooks. The
 # optimisations that are off would move an access away from its line.

@@ -5,7 +5,7 @@
 #   [LIBRARIES lib...] [CUDA_LIBRARIES lib...] [DEFINITIONS name[=value]...]
 #   [TESTS file...]            the doctest suite NAME_tests
 #   [OUTPUT_DIRECTORY folder]  default: GPUHOST_PLUGIN_OUTPUT_DIR, else the current binary folder
-#   [FLAVORS cpu check cuda])  default: all; cuda is left out where there is no nvcc
+#   [FLAVORS cpu check cuda])  default: all; check needs g++ and cuda needs nvcc
 #
 # Makes NAME.cpu.so, NAME.check.so and NAME.cuda.so, from the targets NAME.cpu, NAME.check and
 # NAME.cuda. The target plugin_NAME builds them all, and holds the arguments as GPUHOST_* properties.
@@ -20,6 +20,9 @@ function(gpuhost_add_plugin name)
   endif()
   if(NOT GPUHOST_HAS_CUDA)
     list(REMOVE_ITEM arg_FLAVORS cuda)
+  endif()
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(REMOVE_ITEM arg_FLAVORS check)
   endif()
   if(NOT arg_OUTPUT_DIRECTORY AND GPUHOST_PLUGIN_OUTPUT_DIR)
     set(arg_OUTPUT_DIRECTORY ${GPUHOST_PLUGIN_OUTPUT_DIR})

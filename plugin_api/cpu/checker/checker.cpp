@@ -129,7 +129,11 @@ std::string Checker::note_copy(void* to, const void* from, std::size_t bytes) {
 
 void* place(const char* name, const Layout& layout, const void* contents) {
   Region* const region = Checker::instance().add_region(name, layout);
-  if (region == nullptr) throw std::bad_alloc();
+  if (region == nullptr) {
+    throw std::runtime_error(
+        fmt::format("--check has no room for `{}`; it watches at most {} buffers and variables",
+                    name, Regions::slot_count));
+  }
   std::memcpy(region->start, contents, layout.bytes);
   region->mark(0, layout.bytes, true);
   return region->start;

@@ -11,8 +11,9 @@ Findings::Key key_at(Defect defect, Site site) {
   return {defect, site.file, Findings::no_site, Findings::no_site, site.line};
 }
 
-bool is_same_line(Site a, Site b) {
-  return a.line == b.line && (a.file == b.file || std::strcmp(a.file, b.file) == 0);
+bool is_same_call(Site a, Site b) {
+  return a.line == b.line && a.serial == b.serial &&
+         (a.file == b.file || std::strcmp(a.file, b.file) == 0);
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ void Convergence::pass_barrier(std::span<const Warp> warps) {
     for_each_bit(warps[w].at_barrier, [&](int lane) {
       const unsigned thread = 32 * w + lane;
       if (!first) first = thread;
-      if (!stray && !is_same_line(site_of(thread), site_of(*first))) stray = thread;
+      if (!stray && !is_same_call(site_of(thread), site_of(*first))) stray = thread;
     });
   }
   const auto waits = [&](unsigned thread) {

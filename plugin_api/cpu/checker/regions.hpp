@@ -44,6 +44,8 @@ class Regions {
   // An access that strays no further than this lands in spare memory, and the kernel can go on.
   static constexpr std::ptrdiff_t margin = 256 * 1024;
 
+  static constexpr std::size_t slot_count = 512;
+
   Regions();
 
   // Null if there is no room.
@@ -57,10 +59,8 @@ class Regions {
   }
 
  private:
-  static constexpr std::size_t slot_count = 1024;
-
   std::uintptr_t base_ = 0;
-  unsigned slot_shift_ = 36;
+  unsigned slot_shift_ = 37;
   std::array<std::unique_ptr<Region>, slot_count> slots_;
   std::size_t next_slot_ = 0;  // goes round, so that a freed slot stays empty for long
 };

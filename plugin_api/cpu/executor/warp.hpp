@@ -9,6 +9,10 @@ namespace gpuhost::cpu {
 // Calls `visit` with the position of each set bit, upward.
 template <class Visit>
 void for_each_bit(unsigned mask, Visit visit) {
+  if (mask == ~0U) {  // the usual case, as a loop that can be vectorised
+    for (int bit = 0; bit < 32; ++bit) visit(bit);
+    return;
+  }
   for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
 }
 

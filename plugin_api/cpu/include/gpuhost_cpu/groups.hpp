@@ -25,7 +25,9 @@ class thread_group {
 
   explicit thread_group(unsigned lanes) : lanes_(lanes) {}
 
-  void sync(Site site = {}) const { lanes_ == 0 ? __syncthreads(site) : __syncwarp(lanes_, site); }
+  void sync(Site site = {}) const {
+    lanes_ == 0 ? (__syncthreads)(site) : __syncwarp(lanes_, site);
+  }
   unsigned long long num_threads() const {
     return lanes_ == 0 ? gpuhost::cpu::threads_in_block() : __popc(lanes_);
   }
@@ -43,7 +45,7 @@ class thread_block : public thread_group {
  public:
   thread_block() : thread_group(0) {}
 
-  static void sync(Site site = {}) { __syncthreads(site); }
+  static void sync(Site site = {}) { (__syncthreads)(site); }
   static unsigned thread_rank() { return gpuhost::cpu::rank_in_block(); }
   static unsigned num_threads() { return gpuhost::cpu::threads_in_block(); }
   static unsigned size() { return num_threads(); }

@@ -12,9 +12,10 @@ namespace gpuhost::cpu {
 struct Site {
   const char* file;
   int line;
+  int serial;  // tells apart the barriers of one line, or of one macro
 
-  constexpr Site(const char* in = __builtin_FILE(), int at = __builtin_LINE())
-      : file(in), line(at) {}
+  constexpr Site(const char* in = __builtin_FILE(), int at = __builtin_LINE(), int number = 0)
+      : file(in), line(at), serial(number) {}
 };
 
 enum class Collective : std::uint8_t {
@@ -167,6 +168,8 @@ inline void __nanosleep(unsigned /*nanoseconds*/) { gpuhost::cpu::give_way(); }
 
 // The emulated device's clock runs at 1 GHz.
 inline long long clock64() { return gpuhost::cpu::nanoseconds(); }
+
+#define __syncthreads() __syncthreads({__FILE__, __LINE__, __COUNTER__})
 
 #undef GPUHOST_SITE
 #undef GPUHOST_COLLECTIVE
