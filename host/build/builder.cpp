@@ -28,6 +28,9 @@ std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const 
     const std::string& name = recipe.learner_sources[i];
     add(name, learners.empty() ? recipe.path_of(name) : fs::weakly_canonical(learners[i]).string(),
         !learners.empty());
+    // An editor finds the starter's headers only under that name.
+    std::string& text = sources.back().text;
+    if (!learners.empty()) text = replace_all(text, "#include \"given/", "#include \"");
   }
   return sources;
 }

@@ -81,7 +81,8 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
 
 TEST_CASE("--with runs the learner's variants and the baselines and records the file") {
   const TemporaryFolder home;
-  const std::string file = home.write("any name.cu", kernels_with(right_body));
+  const std::string file =
+      home.write("any name.cu", kernels_with(right_body, "#include \"given/kernels.hpp\""));
   for (const Outcome& run : check_exercise("scale", {"--with", file})) {
     REQUIRE(run.cases.size() == 2);
     CHECK(run.cases[0].variant == "serial");
