@@ -70,7 +70,7 @@ double Allocation::download_seconds() {
   constexpr std::size_t piece_bytes = 16 << 20;
   double seconds = 0;
   for (const auto& buffer : buffers_) {
-    if (!buffer->is_result() && buffer->shape.role != Role::zeroed) continue;
+    if (!buffer->may_be_result()) continue;
     const std::size_t bytes = buffer->shape.bytes();
     std::vector<std::byte> piece(std::min(bytes, piece_bytes));
     const Stopwatch stopwatch;

@@ -26,6 +26,9 @@ class Allocation final : public Device {
   // From here on the plugin may change the inputs.
   void allow_writes();
 
+  // After a failure. The memory stays until the next case, as a stray thread may be using it.
+  void retire() { is_for_one_case_ = true; }
+
   // Whether it is as `allocate` would make it for this case.
   bool serves(const Launch& next) const;
 

@@ -43,8 +43,30 @@ Launcher::Measured Launcher::launch(Method method, bool from_host) {
   Measured run{(backend_.*method)(work_)};
   run.host_cycles = static_cast<double>(read_cycle_counter() - start);
   absorb(run, result_);
+  if (thread_count() > threads_before) wait_for_new_threads(threads_before, run);
 
-  const double late = wait_for_stray_threads(threads_before, method == &Backend::trace);
+  // Libraries and the tracer start helpers on first use and keep them, but not run after run.
+  runs_leaving_threads_ = run.left_thread ? runs_leaving_threads_ + 1 : 0;
+  if (runs_leaving_threads_ == 10) {
+    throw CaseFailed{Status::fault,
+                     "`launch` leaves a new thread running each time, so it cannot be timed; join "
+                     "the thread before returning"};
+  }
+  return run;
+}
+
+// Work that is left to another thread would otherwise be free.
+void Launcher::wait_for_new_threads(std::size_t threads_before, Measured& run) {
+  const Stopwatch stopwatch;
+  while (thread_count() > threads_before) {
+    run.left_thread = stopwatch.seconds() > 0.1;
+    if (run.left_thread) return;
+    std::this_thread::yield();
+  }
+  Run rest = backend_.run([] {});
+  absorb(rest, result_);
+
+  const double late = stopwatch.seconds();
   const std::string remark =
       "`launch` returns before a thread that it started has ended; the wait for it is in the time";
   if (late > 0.5 * run.seconds && late > 1e-3 && std::ranges::count(result_.notes, remark) == 0) {
@@ -52,28 +74,6 @@ Launcher::Measured Launcher::launch(Method method, bool from_host) {
   }
   run.seconds += late;
   run.host_cycles += late * cycle_counter().hz;
-  return run;
-}
-
-// Work that is left to another thread would otherwise be free.
-double Launcher::wait_for_stray_threads(std::size_t threads_before, bool is_traced) {
-  const Stopwatch stopwatch;
-  if (thread_count() <= threads_before) return 0;
-  // Libraries and the tracer start helpers on first use, and keep them. Only a later run's must
-  // end.
-  const bool is_first = runs_ == 1 || is_traced;
-  while (thread_count() > threads_before) {
-    if (stopwatch.seconds() > (is_first ? 0.1 : 5)) {
-      if (is_first) return 0;
-      throw CaseFailed{Status::fault,
-                       "`launch` leaves a new thread running each time, so it cannot be timed; "
-                       "join the thread before returning"};
-    }
-    std::this_thread::yield();
-  }
-  Run rest = backend_.run([] {});
-  absorb(rest, result_);
-  return stopwatch.seconds();
 }
 
 }  // namespace gpuhost

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "host/stages/allocation.hpp"
-#include "host/stages/loaded_plugin.hpp"
 #include "host/stages/redirect.hpp"
 
 namespace gpuhost {
@@ -19,6 +18,7 @@ class Launcher {
 
   struct Measured : Run {
     double host_cycles = 0;
+    bool left_thread = false;  // whose work is not in the time
   };
 
   Launcher(Backend& backend, Allocation& allocation, Backend::Work work, CaseResult& result);
@@ -27,18 +27,20 @@ class Launcher {
   Measured launch(Method method, bool from_host = false);
 
   std::size_t runs() const { return runs_; }
+  bool left_thread() const { return runs_leaving_threads_ > 0; }
 
   // The plugin's own output is shown for the first run and its verdict, not a thousand times.
   void restore_output() { silence_.reset(); }
 
  private:
-  double wait_for_stray_threads(std::size_t threads_before, bool is_traced);
+  void wait_for_new_threads(std::size_t threads_before, Measured& run);
 
   Backend& backend_;
   Allocation& allocation_;
   Backend::Work work_;
   CaseResult& result_;
   std::size_t runs_ = 0;
+  int runs_leaving_threads_ = 0;  // in a row
   std::optional<OutputRedirect> silence_;
 };
 

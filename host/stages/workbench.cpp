@@ -2,6 +2,7 @@
 
 #include "host/backend/host_backend.hpp"
 #include "host/common/machine.hpp"
+#include "host/stages/case_run.hpp"
 
 #include <gpuhost/text.hpp>
 
@@ -78,13 +79,13 @@ CaseOutcome Workbench::run(const PlannedCase& planned, std::set<std::string> key
           result.plugin, result.problem.to_string(),
           format_bytes(static_cast<double>(available_memory()))));
     }
-    fail(result, Status::fault, "threw in " + stage_ + ": " + thrown.what());
+    const std::string place = stage_ == "samples" ? "a timed run" : stage_;
+    fail(result, Status::fault, "threw in " + place + ": " + thrown.what());
   }
   enter("");
   if (result.status != Status::ok) {
     outcome.spoils_process = result.status == Status::fault || thread_count() > threads_before;
-    // A stray thread may still be using the buffers.
-    if (thread_count() <= threads_before) allocation_.reset();
+    if (allocation_) allocation_->retire();
   }
   return outcome;
 }
@@ -102,9 +103,8 @@ void Workbench::go_through_stages(const PlannedCase& planned, CaseOutcome& outco
   set_up(planned);
   try {
     allocate(launch, backend, result);
-    const StageListener listener = [this](const std::string& stage) { enter(stage); };
-    CaseRun({settings_, plugin_, *exercise_, backend, *allocation_, launch, listener}, result)
-        .perform();
+    run_case({settings_, *exercise_, backend, *allocation_, launch, result,
+              [this](const std::string& stage) { enter(stage); }});
   } catch (const CaseFailed& failure) {
     fail(result, failure.status, failure.message);
   }

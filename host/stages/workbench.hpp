@@ -1,9 +1,16 @@
 #pragma once
 
 #include "host/plan/planned_case.hpp"
-#include "host/stages/case_run.hpp"
+#include "host/stages/allocation.hpp"
+#include "host/stages/loaded_plugin.hpp"
+#include "host/stages/redirect.hpp"
+#include "host/stages/sampling.hpp"
+
+#include <set>
 
 namespace gpuhost {
+
+using StageListener = std::function<void(const std::string& stage)>;
 
 struct CaseOutcome {
   CaseResult result;

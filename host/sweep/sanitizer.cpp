@@ -21,9 +21,20 @@ ToolRun run_tool(const std::string& tool, CaseQuestion question, bool is_first) 
   const TemporaryFolder folder;
   const std::string log = folder / "log";
   // A runtime call's error is the host's to report, and libraries provoke some on purpose.
-  Worker worker({.launcher = {sanitizer_path(), "--tool", tool, "--log-file", log, "--print-limit",
-                              "3", "--show-backtrace", "device", "--report-api-errors", "no"},
-                 .relays_output = is_first});
+  std::vector<std::string> launcher{sanitizer_path(),
+                                    "--tool",
+                                    tool,
+                                    "--log-file",
+                                    log,
+                                    "--print-limit",
+                                    "3",
+                                    "--show-backtrace",
+                                    "device",
+                                    "--report-api-errors",
+                                    "no"};
+  // Or an overrun could land in the next buffer, and look valid.
+  if (tool == "memcheck") launcher.insert(launcher.end(), {"--padding", "4096"});
+  Worker worker({.launcher = std::move(launcher), .relays_output = is_first});
   question.settings.concludes &= is_first;
   ToolRun run{{.result = question.planned.result, .keys_seen = question.keys_seen}, {}};
   try {
@@ -37,9 +48,7 @@ ToolRun run_tool(const std::string& tool, CaseQuestion question, bool is_first) 
   const bool is_complete = text.find(" SUMMARY: ") != std::string::npos;
   if (!is_complete && run.outcome.result.status == Status::ok) {
     throw MachineError("compute-sanitizer's " + tool +
-                       " gave no summary; --backend cpu can check "
-                       "without it. It said: " +
-                       text);
+                       " gave no summary; --backend cpu can check without it. It said: " + text);
   }
   run.finding = read_sanitizer_log(tool, text);
   return run;

@@ -80,6 +80,8 @@ bool GuardedBuffer::is_result() const {
   return shape.role == Role::output || shape.role == Role::in_out;
 }
 
+bool GuardedBuffer::may_be_result() const { return is_result() || shape.role == Role::zeroed; }
+
 bool GuardedBuffer::settle() {
   if (shape.role == Role::in_out && pristine_ == nullptr) {
     pristine_ = allocate_or_throw(0);
@@ -99,6 +101,14 @@ void GuardedBuffer::reset(std::size_t poison_turn) {
     poison_ = poison_pattern(shape.type, poison_turn);
     backend_.poison(address, shape.bytes(), *poison_);
   }
+}
+
+void GuardedBuffer::while_zeroed(const std::function<void()>& code) {
+  std::vector<std::byte> contents(shape.bytes());
+  backend_.download(contents.data(), address, contents.size());
+  backend_.fill(address, contents.size(), 0);
+  code();
+  backend_.upload(address, contents.data(), contents.size());
 }
 
 std::string GuardedBuffer::overrun() const {

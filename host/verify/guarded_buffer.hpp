@@ -24,12 +24,16 @@ class GuardedBuffer final : public detail::Storage {
   void read(void* to, std::size_t first, std::size_t count) override;
   void write(const void* from, std::size_t first, std::size_t count) override;
 
-  bool is_constant() const;  // an input or a reference
-  bool is_result() const;    // one that `verify` must look at
+  bool is_constant() const;    // an input or a reference
+  bool is_result() const;      // one that `verify` must look at
+  bool may_be_result() const;  // that, or a zeroed one
 
   // Takes the contents as those that every run starts from. True if a constant's have changed.
   bool settle();
   void reset(std::size_t poison_turn);
+
+  // Calls `code` with the contents set to zero, and then puts them back.
+  void while_zeroed(const std::function<void()>& code);
 
   std::optional<std::uint64_t> poison() const { return poison_; }
   std::uint64_t checksum() const { return backend_.checksum(address, shape.bytes()); }

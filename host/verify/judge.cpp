@@ -1,13 +1,9 @@
 #include "host/verify/judge.hpp"
 
-#include "host/backend/checksum.hpp"
-#include "host/verify/poison.hpp"
-
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace gpuhost {
@@ -22,82 +18,43 @@ Judge::~Judge() {
 }
 
 void Judge::begin_round() {
-  earlier_sights_ = std::exchange(sights_, {});
+  looked_at_.clear();
+  compared_.clear();
+  earlier_readings_ = std::exchange(readings_, {});
   needs_other_poison_ = false;
   expectations_ = 0;
   earlier_notes_ = result_.notes.size();
   for (const auto& buffer : buffers_) {
-    buffer->on_read = [this, &read = *buffer](auto... piece) { watch(read, piece...); };
+    buffer->on_read = [this, &read = *buffer](const std::byte* values, std::size_t first,
+                                              std::size_t count) {
+      if (count == 0) return;
+      looked_at_.insert(&read);
+      if (read.may_be_result()) readings_[&read].add(read, values, first, count);
+    };
   }
 }
 
 void Judge::end_round() {
+  const bool had_failed = failed();
   for (const auto& buffer : buffers_) {
-    buffer->on_read = nullptr;
-    const auto sight = sights_.find(buffer.get());
-    if (sight == sights_.end() || std::exchange(sight->second.judged, true)) continue;
-    const std::string complaint = complaint_about(*buffer, sight->second);
-    if (!complaint.empty()) failure_ += (failed() ? "; " : "") + complaint;
+    const auto reading = readings_.find(buffer.get());
+    if (!std::exchange(buffer->on_read, nullptr) || reading == readings_.end()) continue;
+    // A comparison has the last word, as it knows where NaN is expected.
+    if (compared_.contains(buffer.get())) continue;
+    needs_other_poison_ |= reading->second.resolve(earlier_readings_[buffer.get()], had_failed);
+    const std::string complaint = reading->second.complaint();
+    if (complaint.empty()) continue;
+    failure_ += fmt::format("{}'{}' {}", failed() ? "; " : "", buffer->shape.name, complaint);
+  }
+  if (failed() && !had_failed) {
+    failure_ +=
+        ", which `verify` let pass; if that is meant, read only the rest or use expect_equal";
   }
 }
 
-// A plugin's own test, such as `abs(a - b) > tolerance`, may let poison and NaN through.
-void Judge::watch(const GuardedBuffer& buffer, const std::byte* values, std::size_t first,
-                  std::size_t count) {
-  if (count == 0 && buffer.shape.count > 0) return;
-  Sight& sight = sights_[&buffer];
-  if (!buffer.is_result() && buffer.shape.role != Role::zeroed) return;
-  const detail::ElementType type = buffer.shape.type;
-  const bool is_real = type.scalar == detail::ElementType::Scalar::real;
-  const std::optional<std::uint64_t> poison = buffer.poison();
-  const std::size_t lanes = type.lanes();
-  if (!is_real && !(poison && holds_poison(values, count * lanes, type.scalar_bytes, *poison))) {
-    return;
-  }
-  constexpr std::size_t most_suspects = 1 << 22;
-  sight.poison = poison.value_or(0);
-  const auto mark = [](IndexSpread& spread, std::size_t index) {
-    if (spread.count == 0 || index > spread.last) spread.add(index);
-  };
-  for (std::size_t index = first; index < first + count; ++index) {
-    for (std::size_t lane = 0; lane < lanes; ++lane, values += type.scalar_bytes) {
-      if (poison && is_poison(values, type.scalar_bytes, *poison)) {
-        mark(sight.unwritten, index);
-        if (!is_real && sight.suspects.size() < most_suspects) sight.suspects.push_back(index);
-      } else if (is_real && !std::isfinite(real_at(values, type.scalar_bytes))) {
-        mark(sight.not_finite, index);
-      }
-    }
-  }
-}
-
-std::string Judge::complaint_about(const GuardedBuffer& buffer, Sight& sight) {
-  const std::string name = "'" + buffer.shape.name + "'";
-  if (!sight.suspects.empty()) {
-    std::ranges::sort(sight.suspects);
-    // Once the run has failed anyway, a long or wide match is no coincidence.
-    const bool is_plain = buffer.shape.type.scalar_bytes >= 4 ||
-                          (sight.unwritten.count >= 4 && sight.unwritten.is_regular());
-    const Sight& earlier = earlier_sights_[&buffer];
-    if (!(failed() && is_plain)) {
-      needs_other_poison_ = true;
-      sight.unwritten = {};
-      for (const std::size_t index : sight.suspects) {
-        const bool is_new = sight.unwritten.count == 0 || index > sight.unwritten.last;
-        if (is_new && earlier.poison != sight.poison &&
-            std::ranges::binary_search(earlier.suspects, index)) {
-          sight.unwritten.add(index);
-        }
-      }
-    }
-  }
-  if (sight.unwritten.count > 0) {
-    return name + " was never written at " + sight.unwritten.to_string();
-  }
-  if (sight.not_finite.count > 0) {
-    return name + " holds NaN or infinity at " + sight.not_finite.to_string();
-  }
-  return "";
+const Reading* Judge::reading_of(const GuardedBuffer& buffer) const {
+  const auto found = readings_.find(&buffer);
+  return found == readings_.end() ? nullptr : &found->second;
 }
 
 void Judge::require_coverage() {
@@ -105,20 +62,33 @@ void Judge::require_coverage() {
   if (expectations_ == 0) {
     failure_ =
         "nothing was verified: `verify` must call expect_equal, expect_close or expect, on at "
-        "least "
-        "one element";
+        "least one element";
     return;
   }
+  // A zeroed buffer may be a mere counter, unless there is nothing else to look at.
+  const bool saw_some = std::ranges::any_of(buffers_, [this](const auto& buffer) {
+    return !buffer->is_constant() && looked_at(*buffer);
+  });
   for (const auto& buffer : buffers_) {
-    if (!buffer->is_result() || buffer->shape.count == 0 || looked_at(*buffer)) continue;
+    const bool is_due = saw_some ? buffer->is_result() : buffer->may_be_result();
+    if (!is_due || buffer->shape.count == 0 || looked_at(*buffer)) continue;
     failure_ = "nothing was verified of '" + buffer->shape.name +
                "': have `verify` compare it or read() it, or allocate it as scratch";
     return;
   }
 }
 
+void Judge::discount(const std::string& reason) {
+  has_substance_ = false;
+  if (!why_no_substance_.empty()) return;
+  why_no_substance_ = reason;
+  note(reason);
+}
+
 void Judge::require_substance() {
-  if (!failed() && !has_substance_) failure_ = "nothing was verified: " + too_wide_;
+  if (failed() || has_substance_) return;
+  failure_ = "nothing was verified: " + why_no_substance_;
+  std::erase(result_.notes, why_no_substance_);
 }
 
 void Judge::check_surroundings() {
@@ -134,15 +104,6 @@ void Judge::check_surroundings() {
     failure_ = failed() ? cause + "; also, " + failure_ : cause;
     return;
   }
-}
-
-std::optional<std::uint64_t> Judge::fingerprint() const {
-  if (sights_.empty()) return std::nullopt;
-  std::uint64_t sum = 0;
-  for (const auto& buffer : buffers_) {
-    if (looked_at(*buffer) && !buffer->is_constant()) sum = checksum_term(buffer->checksum(), sum);
-  }
-  return sum;
 }
 
 bool Judge::expect(bool holds, const std::string& message) {
@@ -167,8 +128,8 @@ bool Judge::expect_close(const std::string& name, double got, double expected,
   if (comparison.zero_passes == 0) return expect(true, "");
   // An honest error bound can be that wide, so this fails only if nothing else has substance.
   ++expectations_;
-  too_wide_ = "the tolerance for " + name + " is so wide that 0 would pass";
-  note(too_wide_);
+  why_no_substance_ = "the tolerance for " + name + " is so wide that 0 would pass";
+  note(why_no_substance_);
   return true;
 }
 
@@ -186,10 +147,10 @@ bool Judge::compare(detail::Storage& got, detail::Storage& expected, const Toler
                              "' is no reference, since the kernel may write it");
   }
   const Elements wanted = reference.elements();
-  // Such a back end makes runs with both poisons, so a reference that holds one hides nothing.
+  // Such a back end makes runs with every poison, so a reference that holds one hides nothing.
   if (copies_are_dear_ && wanted.count == got.shape.count && wanted.count > (1 << 16) &&
       buffer.checksum() == reference.checksum()) {
-    sights_[&buffer].judged = true;
+    mark_compared(buffer);
     return expect(true, "");
   }
   return compare(buffer, wanted, tolerance);
@@ -198,7 +159,7 @@ bool Judge::compare(detail::Storage& got, detail::Storage& expected, const Toler
 bool Judge::compare(GuardedBuffer& got, const Elements& expected, const Tolerance* tolerance) {
   const detail::BufferShape& shape = got.shape;
   const Elements values = got.elements();
-  sights_[&got].judged = true;
+  mark_compared(got);
   if (expected.count != shape.count || expected.type.lanes() != shape.type.lanes()) {
     return expect(false, fmt::format("'{}' has {}, and what it is compared with has {}", shape.name,
                                      count_of(shape.count * shape.type.lanes(), "value"),
@@ -222,6 +183,11 @@ bool Judge::compare(GuardedBuffer& got, const Elements& expected, const Toleranc
     note(remark);
   }
   return expect(true, "");
+}
+
+void Judge::mark_compared(const GuardedBuffer& buffer) {
+  looked_at_.insert(&buffer);
+  compared_.insert(&buffer);
 }
 
 void Judge::explain(const std::string& context) {

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "host/verify/guarded_buffer.hpp"
+#include "host/verify/reading.hpp"
 
 #include <map>
+#include <set>
 
 namespace gpuhost {
 
 // The Verdict of one case, over all of its runs. It also watches what the plugin reads, and judges
 // the judging: a `verify` that would pass anything fails.
-class Judge : public Trial {
+class Judge final : public Trial {
  public:
   // `copies_are_dear` lets equal checksums stand in for a comparison.
   Judge(const Launch& launch, const Buffers& buffers, CaseResult& result, bool copies_are_dear);
   Judge(const Judge&) = delete;
   Judge& operator=(const Judge&) = delete;
-  virtual ~Judge();
+  ~Judge();
 
   // A round is the judgement of one run.
   void begin_round();
@@ -23,7 +24,10 @@ class Judge : public Trial {
   // After a round of `verify`, which must have looked at every result.
   void require_coverage();
 
-  // After the last round.
+  // What has held so far would have held for a wrong kernel too.
+  void discount(const std::string& reason);
+
+  // After the last round: some expectation must have been able to fail.
   void require_substance();
 
   // Fails if a run wrote outside a buffer or into an input. That is the cause of whatever else is
@@ -33,12 +37,10 @@ class Judge : public Trial {
   bool failed() const { return !failure_.empty(); }
   const std::string& failure() const { return failure_; }
 
-  // Whether the last round could not tell an unwritten element from a right one.
-  bool needs_other_poison() const { return needs_other_poison_; }
-
-  // Of all that the last round could have depended on; nothing if it looked at no buffer.
-  std::optional<std::uint64_t> fingerprint() const;
-  bool looked_at(const GuardedBuffer& buffer) const { return sights_.contains(&buffer); }
+  // Of the last round.
+  bool needs_other_poison() const { return needs_other_poison_; }  // to tell unwritten from right
+  bool looked_at(const GuardedBuffer& buffer) const { return looked_at_.contains(&buffer); }
+  const Reading* reading_of(const GuardedBuffer& buffer) const;  // null unless it was read()
 
   const Launch& launch() const override { return launch_; }
   bool expect_close(const std::string& name, double got, double expected,
@@ -47,39 +49,33 @@ class Judge : public Trial {
   void explain(const std::string& context) override;
   void metric(const std::string& name, double value) override;
   void note(const std::string& text) override;
+  void run(const std::string& inputs) override { on_run(inputs); }
 
- protected:
+  std::function<void(const std::string& inputs)> on_run;
+
+ private:
   bool compare(detail::Storage& got, const detail::HostArray& expected,
                const Tolerance* tolerance) override;
   bool compare(detail::Storage& got, detail::Storage& expected,
                const Tolerance* tolerance) override;
-
- private:
-  // What a round saw of one buffer.
-  struct Sight {
-    bool judged = false;  // a comparison has the last word, as it knows where NaN is expected
-    IndexSpread unwritten;
-    IndexSpread not_finite;
-    std::vector<std::size_t> suspects;  // integers that equal the poison, maybe rightly
-    std::uint64_t poison = 0;
-  };
-
   bool compare(GuardedBuffer& got, const Elements& expected, const Tolerance* tolerance);
-  void watch(const GuardedBuffer& buffer, const std::byte* values, std::size_t first,
-             std::size_t count);
-  std::string complaint_about(const GuardedBuffer& buffer, Sight& sight);
+  void mark_compared(const GuardedBuffer& buffer);
 
   const Launch& launch_;
   const Buffers& buffers_;
   CaseResult& result_;
   bool copies_are_dear_;
   std::string failure_;
-  std::map<const GuardedBuffer*, Sight> sights_;
-  std::map<const GuardedBuffer*, Sight> earlier_sights_;
+  bool has_substance_ = false;
+  std::string why_no_substance_;
+
+  // Of the round.
+  std::set<const GuardedBuffer*> looked_at_;
+  std::set<const GuardedBuffer*> compared_;
+  std::map<const GuardedBuffer*, Reading> readings_;
+  std::map<const GuardedBuffer*, Reading> earlier_readings_;
   bool needs_other_poison_ = false;
-  std::size_t expectations_ = 0;  // in this round
-  bool has_substance_ = false;    // some expectation could have failed
-  std::string too_wide_;
+  std::size_t expectations_ = 0;
   std::size_t earlier_notes_ = 0;
 };
 

@@ -47,8 +47,12 @@ TEST_CASE("a tolerance that would pass zeros is reported for right and wrong ker
 }
 
 TEST_CASE("a tolerance of the plugin's own that would pass zeros is reported") {
-  for (const Outcome& outcome : judge_with("own-loop", {"--scale", "1e-6", "--factor", "0,1"})) {
+  for (const Outcome& outcome : judge_with("own-loop", {"--scale", "1e-6"})) {
     expect(outcome, "own-loop", Status::wrong, {"nothing was verified", "'y'"});
+  }
+  // Nothing tells these zeros from right ones.
+  for (const Outcome& outcome : judge_with("own-loop", {"--scale", "1e-6", "--factor", "0"})) {
+    CHECK(outcome.of("own-loop").notes.at(0) == Containing("'y' is all zeros"));
   }
 }
 
