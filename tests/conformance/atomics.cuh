@@ -14,8 +14,8 @@ __global__ void return_the_old_value() {
   EXPECT(atomicMin(&i, -8) == 1 && atomicExch(&i, 12) == -8 && atomicAnd(&i, 6) == 12);
   EXPECT(atomicOr(&i, 1) == 4 && atomicXor(&i, 3) == 5 && i == 6);
   EXPECT(atomicCAS(&i, 0, 1) == 6 && atomicCAS(&i, 6, 1) == 6 && i == 1);
-  EXPECT(atomicInc(&u, 3) == 2 && atomicInc(&u, 3) == 3 && u == 0);
-  EXPECT(atomicDec(&u, 9) == 0 && atomicDec(&u, 9) == 9 && atomicDec(&u, 4) == 8 && u == 4);
+  EXPECT(atomicInc(&u, 4) == 2 && atomicInc(&u, 3) == 3 && u == 0);
+  EXPECT(atomicDec(&u, 9) == 0 && atomicDec(&u, 10) == 9 && atomicDec(&u, 4) == 8 && u == 4);
   EXPECT(atomicMax(&wide, 1LL << 40) == -1 && wide == 1LL << 40);
   EXPECT(atomicAdd_block(&f, 1) == 1.5F && atomicExch(&f, 0) == 2.5F && f == 0);
 }

@@ -16,7 +16,7 @@ __device__ T& block_cell() {
 }
 
 __global__ void transposes() {
-  __shared__ alignas(64) unsigned tile[8][9], corner;
+  alignas(64) __shared__ unsigned tile[8][9], corner;
   __shared__ struct { int low, high; } range;
   tile[threadIdx.y][threadIdx.x] = 100 * blockIdx.x + 10 * threadIdx.y + threadIdx.x;
   if (threadIdx.x == 7 && threadIdx.y == 7) {

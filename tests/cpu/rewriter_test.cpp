@@ -120,14 +120,15 @@ TEST_CASE("any text keeps its lines when it is rewritten") {
 }
 
 TEST_CASE("a file from Windows compiles with launches in its headers and macros") {
-  const auto finished =
-      compile("\xEF\xBB\xBF#include \"kernels.cuh\"\r\nvoid start() { LAUNCH(k); }\r\n",
-              "\xEF\xBB\xBF#define SHARED(name) extern __shared__ int name[]\r\n"
-              "#define LAUNCH(kernel) \\\r\n  kernel<<<1, \\\r\n 32, 4>>>()\r\n"
-              "__global__ void k() { SHARED(cells); cells[0] = 1; }\r\n");
+  const auto finished = compile(
+      "\xEF\xBB\xBF#include \"kernels.cuh\"\r\nvoid start() { LAUNCH(k); }\r\n",
+      "\xEF\xBB\xBF#define SHARED(name) extern __shared__ int name[]\r\n"
+      "#define LAUNCH(kernel) \\\r\n  kernel<<<1, \\\r\n 32, 4>>>()\r\n"
+      "__global__ void k() { SHARED(cells); __shared__ alignas(64) char c; cells[0] = c; }\r\n");
   if (!finished) return;
   INFO(finished->err);
   CHECK(finished->status == 0);
+  CHECK(finished->err.empty());
 }
 
 TEST_CASE("errors name the user's file and line and what the CPU back end lacks") {

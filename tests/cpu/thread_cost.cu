@@ -35,7 +35,7 @@ __global__ void shuffle_reduction(const int* values, int* /*copies*/, int* total
 class ThreadCost final : public gpuhost::Exercise {
  public:
   static void describe(gpuhost::Description& d) {
-    d.size("blocks", 4096, "blocks in the grid");
+    d.size("blocks", 1024, "blocks in the grid");
     d.variant("no-barrier", "threads never wait");
     d.variant("one-ballot", "each thread votes once");
     d.variant("shuffle-reduction", "five shuffles and two barriers");

@@ -14,7 +14,7 @@ namespace fibers = boost::context::detail;
 
 constexpr int full_patience = 1024;
 
-__thread Scheduler* Scheduler::running_ = nullptr;
+__attribute__((tls_model("initial-exec"))) __thread Scheduler* Scheduler::running_ = nullptr;
 
 Scheduler& Scheduler::of_this_thread() {
   // Thread-local storage of this library must stay small, or it could not be loaded on demand.
@@ -96,7 +96,7 @@ inline void Scheduler::catch_up() {
   retire(current_ - finished, current_);
 }
 
-void Scheduler::retire(unsigned first, unsigned end) {
+__attribute__((always_inline)) inline void Scheduler::retire(unsigned first, unsigned end) {
   live_ -= end - first;
   while (first < end) {
     const unsigned count = std::min(end - first, 32 - first % 32);
@@ -169,7 +169,10 @@ inline void Scheduler::choose_new() {
 
 // A fiber that starts the current thread when it is entered.
 inline Scheduler::Context Scheduler::idle_fiber() {
-  if (idle_count_ > 0) return idle_[--idle_count_];
+  return idle_count_ > 0 ? idle_[--idle_count_] : new_fiber();
+}
+
+__attribute__((noinline)) Scheduler::Context Scheduler::new_fiber() {
   void* const top = stacks_.top(fiber_count_++);
   if (top == nullptr) stop(cudaErrorMemoryAllocation, "there is no memory for its stack");
   return fibers::make_fcontext(top, Stacks::bytes_each / 2, &enter_fiber);
@@ -223,9 +226,7 @@ std::uint64_t Scheduler::collective(WarpCall call, std::uint64_t value, Site sit
   if (call.kind == Collective::active_mask) {
     warp.at_active_mask |= 1U << lane;
   } else if ((call.mask >> lane & 1) == 0) {
-    stop_on_collective(
-        site, fmt::format("{} at {} is called by lane {}, which its mask {:#010x} leaves out",
-                          name_of(call.kind), describe(site), lane, call.mask));
+    stop_on_foreign_mask(call, site);
   } else {
     warp.at_collective |= 1U << lane;
     if ((call.mask & warp.live & ~warp.at_collective) == 0) {
@@ -258,6 +259,12 @@ void Scheduler::stop_on_collective(Site site, const std::string& cause) {
   if (observer != nullptr) observer->break_collective(site, cause);
   stop(cudaErrorLaunchFailure,
        cause + "; every lane of the mask must make the same call with the same mask");
+}
+
+void Scheduler::stop_on_foreign_mask(WarpCall call, Site site) {
+  stop_on_collective(
+      site, fmt::format("{} at {} is called by lane {}, which its mask {:#010x} leaves out",
+                        name_of(call.kind), describe(site), current_ % 32, call.mask));
 }
 
 // A barrier opens for all live threads wherever they wait, so only a collective can be stuck.

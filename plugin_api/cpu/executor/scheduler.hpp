@@ -59,8 +59,10 @@ class Scheduler {
   Context choose_ready();
   void choose_new();
   Context idle_fiber();
+  Context new_fiber();
 
   [[noreturn]] void stop_on_deadlock();
+  [[noreturn]] void stop_on_foreign_mask(WarpCall call, Site site);
   [[noreturn]] void stop_on_collective(Site site, const std::string& cause);
   [[noreturn]] void leave();
 
