@@ -81,7 +81,7 @@ _gpuhost() {
 
   local command='' plugin='' previous='' folders=()
   for ((i = 0; i < ${#words[@]}; ++i)); do
-    word=${words[i]}
+    word=${words[i]//[\\\"\']/} # as typed, it may be quoted
     ((i == 0)) && [[ $word != -* ]] && command=$word
     [[ $previous == --plugin ]] && plugin=$word
     [[ $previous == --plugin-dir ]] && folders+=(--plugin-dir "${word/#\~/$HOME}")
@@ -89,12 +89,12 @@ _gpuhost() {
   done
 
   local help
+  help=$("$program" --help 2>/dev/null)
   if [[ -n $command ]]; then
+    _gpuhost_listed Commands <<<"$help" | grep -qxF -- "$command" || return 0
     help=$("$program" "$command" --help 2>/dev/null)
   elif [[ -n $plugin ]] && _gpuhost_plugins | grep -qxF -- "$plugin"; then
     help=$("$program" --plugin "$plugin" "${folders[@]}" --help 2>/dev/null)
-  else
-    help=$("$program" --help 2>/dev/null)
   fi
 
   local name letter value text names=()
