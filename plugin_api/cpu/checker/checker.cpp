@@ -93,7 +93,7 @@ void* Checker::dynamic_shared(const char* name, const Layout& layout) {
 }
 
 void* Checker::allocate(std::size_t bytes, bool managed) {
-  Region* const region = add_region(managed ? "(managed memory)" : "(memory from cudaMalloc)",
+  Region* const region = add_region(managed ? "(managed bytes)" : "(bytes from cudaMalloc)",
                                     {managed ? Space::managed : Space::global, bytes});
   if (region == nullptr) return nullptr;
   // The host may fill managed memory in code that has no hooks.
