@@ -122,84 +122,51 @@ class Noticeboard {
   std::uint64_t serial_;
 };
 
-// A warp's part of a tile: `rows` runs of 32 words, which it holds in registers.
-class Strip {
- public:
-  __device__ Strip(const Word* a, const Word* b, std::size_t start, std::size_t words)
-      : first_(start + threadIdx.x % warp_size), words_(words) {
-    // All loads are under way before the first is used.
-    Word x[rows]{};
-    Word y[rows]{};
-    for (unsigned row = 0; row < rows; ++row) {
-      if (index(row) < words) {
-        x[row] = __ldg(a + index(row));
-        y[row] = __ldg(b + index(row));
-      }
-    }
-    if (start > 0 && start < words) {
-      limb_below_ = effect_of(__ldg(&a[start - 1].y), __ldg(&b[start - 1].y));
-    }
-    for (unsigned row = 0; row < rows; ++row) {
-      const WordSum word = add_words(x[row], y[row]);
-      sums_[row] = word.value;
-      chains_[row] = chain_of(word.effect);
-    }
-  }
-
-  // It is the carry-in, unless all 64 bits propagate.
-  __device__ Effect limb_below() const { return limb_below_; }
-
-  // Together with the limb below.
-  __device__ Effect effect() const {
-    Effect effect = limb_below_;
-    for (const Chain& chain : chains_) effect = chain.after(effect);
-    return effect;
-  }
-
-  __device__ void write(Word* sum, unsigned carry) const {
-    for (unsigned row = 0; row < rows; ++row) {
-      const unsigned lane_carry = chains_[row].carry_into(threadIdx.x % warp_size, carry);
-      if (index(row) < words_) sum[index(row)] = with_carry(sums_[row], lane_carry);
-      carry = chains_[row].carry_into(warp_size, carry);
-    }
-  }
-
- private:
-  __device__ std::size_t index(unsigned row) const { return first_ + row * warp_size; }
-
-  std::size_t first_;
-  std::size_t words_;
-  Effect limb_below_ = kills;
-  Word sums_[rows];
-  Chain chains_[rows];
-};
-
 __global__ void __launch_bounds__(tile_threads)
     add_tiles(const Word* a, const Word* b, Word* sum, std::size_t words, Noticeboard board) {
-  __shared__ Effect strip_effects[tile_warps];
-  __shared__ Effect below_tile;
+  __shared__ Effect warp_effects[tile_warps];
+  __shared__ Effect limb_below;
   __shared__ Lookback found;
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned warp = threadIdx.x / warp_size;
   const std::size_t tile_start = blockIdx.x * tile_words;
+  const std::size_t first = tile_start + warp * warp_size * rows + lane;
 
-  // On ordinary numbers the limb below settles each warp's carry-in, and no warp waits for another.
-  const Strip strip(a, b, tile_start + warp * warp_size * rows, words);
-  const bool is_settled = strip.limb_below() != propagates;
-  if (is_settled) strip.write(sum, strip.limb_below());
+  // All loads are under way before the first is used.
+  Word x[rows]{};
+  Word y[rows]{};
+  for (unsigned row = 0; row < rows; ++row) {
+    if (const std::size_t i = first + row * warp_size; i < words) {
+      x[row] = __ldg(a + i);
+      y[row] = __ldg(b + i);
+    }
+  }
 
-  // The rest is for carries that come from afar.
-  if (lane == 0) strip_effects[warp] = strip.effect();
-  if (threadIdx.x == 0) below_tile = strip.limb_below();
+  // The limb below the tile settles its carry-in, unless all 64 bits propagate. So on ordinary
+  // numbers no tile waits for another.
+  if (threadIdx.x == 0) {
+    limb_below = tile_start > 0 ? effect_of(a[tile_start - 1].y, b[tile_start - 1].y) : kills;
+  }
+
+  // Upward: words, rows, warps, the tile.
+  Chain row_chains[rows];
+  Effect warp_effect = propagates;
+  for (unsigned row = 0; row < rows; ++row) {
+    const WordSum word = add_words(x[row], y[row]);
+    x[row] = word.value;
+    row_chains[row] = chain_of(word.effect);
+    warp_effect = row_chains[row].after(warp_effect);
+  }
+  if (lane == 0) warp_effects[warp] = warp_effect;
   __syncthreads();
-  const Chain tile = chain_of(lane < tile_warps ? strip_effects[lane] : propagates);
-  const Effect effect = tile.after(propagates);
+  const Chain tile = chain_of(lane < tile_warps ? warp_effects[lane] : propagates);
+  Effect carry_in = limb_below;
+  const Effect effect = tile.after(carry_in);
   const bool ends_team = blockIdx.x % team_tiles == team_tiles - 1;
   if (threadIdx.x == 0 && (effect != propagates || !ends_team)) board.post(effect);
   if (effect == propagates && !ends_team) return;  // never the last tile, whose padding kills
 
-  unsigned carry_in = 0;  // only strips that propagate down to the tile's start depend on it
-  if (below_tile == propagates) {
+  if (carry_in == propagates) {
     if (warp == 0) {
       const Lookback result = board.look_back(tile);
       if (lane == 0) found = result;
@@ -210,10 +177,18 @@ __global__ void __launch_bounds__(tile_threads)
     const std::size_t from = tile_start - found.abandoned * tile_words;
     for (std::size_t i = from + threadIdx.x; i < tile_start; i += tile_threads) sum[i] = filling;
   }
-  if (!is_settled) strip.write(sum, tile.carry_into(warp, carry_in));
+
+  // Downward again.
+  unsigned carry = tile.carry_into(warp, carry_in);
+  for (unsigned row = 0; row < rows; ++row) {
+    if (const std::size_t i = first + row * warp_size; i < words) {
+      sum[i] = with_carry(x[row], row_chains[row].carry_into(lane, carry));
+    }
+    carry = row_chains[row].carry_into(warp_size, carry);
+  }
 }
 
-constexpr unsigned floor_threads = 1024;
+constexpr unsigned floor_threads = 1024;  // the fastest, so that the limit is a true one
 
 __global__ void xor_words(const Word* a, const Word* b, Word* sum, std::size_t words) {
   const std::size_t i = std::size_t{blockIdx.x} * floor_threads + threadIdx.x;
