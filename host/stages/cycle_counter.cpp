@@ -47,14 +47,14 @@ bool has_counter() { return false; }
 std::uint64_t read_counter() { return 0; }
 #endif
 
-struct Reading {
+struct ClockPair {
   std::uint64_t ticks = 0;
   std::uint64_t nanoseconds = 0;
 };
 
 // Both clocks at one moment: the tightest of a few tries, since any one may be interrupted.
-Reading read_both() {
-  Reading best;
+ClockPair read_both() {
+  ClockPair best;
   std::uint64_t tightest = UINT64_MAX;
   for (int attempt = 0; attempt < 8; ++attempt) {
     const std::uint64_t before = read_counter();
@@ -69,9 +69,9 @@ Reading read_both() {
 
 CycleCounter calibrate() {
   if (!has_counter()) return {"steady clock", 1e9};
-  const Reading start = read_both();
+  const ClockPair start = read_both();
   std::this_thread::sleep_for(5ms);
-  const Reading end = read_both();
+  const ClockPair end = read_both();
   return {counter_name, 1e9 * static_cast<double>(end.ticks - start.ticks) /
                             static_cast<double>(end.nanoseconds - start.nanoseconds)};
 }

@@ -114,10 +114,11 @@ void Workbench::go_through_stages(const PlannedCase& planned, CaseOutcome& outco
 
 void Workbench::set_up(const PlannedCase& planned) {
   if (problem_ == planned.result.problem) return;
-  enter("setup");
+  if (exercise_) enter("the destructor of the last problem's exercise");
   problem_.reset();
   allocation_.reset();
   exercise_.reset();
+  enter("setup");
   Problem problem;
   add_all(problem, planned.result.problem);
   add_all(problem, planned.settings);

@@ -153,6 +153,14 @@ TEST_CASE("a crash in any stage is a fault and the sweep goes on") {
   expect_faults("crash,abort", "crashed");
 }
 
+TEST_CASE("a crash in the exercise's destructor is not blamed on the next setup") {
+  const Outcome outcome =
+      run_exercise("verdict-mishap", "cpu",
+                   {"--mishap", "crash,none", "--stage", "destructor", "--cuda-block", "32,64"});
+  expect_case(outcome.cases.at(2), Status::fault, {"crashed in the destructor"});
+  expect_case(outcome.cases.at(3), Status::ok);
+}
+
 TEST_CASE("a kernel that crashes or fails an assertion is a fault and the sweep goes on") {
   for (const std::string& backend : backends()) {
     const Results results = survive(backend, "kernel-crash,kernel-assert", "launch");

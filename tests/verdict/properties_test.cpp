@@ -1,6 +1,7 @@
 // The comparison and the statistics against plain restatements of them, on seeded inputs.
+#include "host/backend/host_backend.hpp"
 #include "host/stages/sampling.hpp"
-#include "host/verify/compare.hpp"
+#include "host/verify/reading.hpp"
 
 #include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
@@ -120,6 +121,27 @@ TEST_CASE("the default tolerance refuses zeros at any scale and beside an outlie
     got[0] = expected[0];
     REQUIRE(compare_vectors(got, expected, Tolerance{}).mismatch.wrong.count == 499);
   }
+}
+
+TEST_CASE("bytes that differ from run to run are taken for unwritten only where they are") {
+  constexpr std::size_t count = 1 << 20;
+  HostBackend backend;
+  GuardedBuffer buffer(backend, {"y", detail::Role::output, detail::element_type<char>(), count}, 0,
+                       0);
+  Random random(6);
+  const auto complaint_after_writing = [&](std::size_t written) {
+    std::array<Reading, 2> readings;
+    for (std::size_t turn = 0; turn < 2; ++turn) {
+      buffer.reset(turn);
+      buffer.write(random.integers<char>(written, 0, 255).data(), 0, written);
+      readings[turn].add(buffer, static_cast<const std::byte*>(buffer.address), 0, count);
+    }
+    readings[1].resolve(readings[0], false);
+    return readings[1].complaint();
+  };
+  CHECK(complaint_after_writing(count).empty());
+  CHECK(complaint_after_writing(count - 1000) == testing::Containing("never written"));
+  buffer.release();
 }
 
 TEST_CASE("the median's interval has the ranks of the sign test's table") {

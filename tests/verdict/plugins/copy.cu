@@ -115,7 +115,7 @@ struct Record {
   int right;
 };
 
-template <class T, class Scalar = T>
+template <class T, class Scalar = T, int lanes = 1>
 class CopyOf final : public gpuhost::Exercise {
  public:
   void setup(const gpuhost::Problem& problem) override {
@@ -161,8 +161,6 @@ class CopyOf final : public gpuhost::Exercise {
   }
 
  private:
-  static constexpr int lanes = sizeof(T) / sizeof(Scalar);
-
   static Scalar* scalars_of(T* elements) { return reinterpret_cast<Scalar*>(elements); }
 
   // It trusts the input as the kernel left it, and its test is false for NaN.
@@ -200,13 +198,13 @@ class Copy final : public gpuhost::Exercise {
 
   void setup(const gpuhost::Problem& problem) override {
     const std::string type = problem.text("type");
-    if (type == "float") typed_.reset(new CopyOf<float>);
-    if (type == "double") typed_.reset(new CopyOf<double>);
-    if (type == "float4") typed_.reset(new CopyOf<float4, float>);
-    if (type == "int") typed_.reset(new CopyOf<int>);
-    if (type == "long") typed_.reset(new CopyOf<std::int64_t>);
-    if (type == "byte") typed_.reset(new CopyOf<std::uint8_t>);
-    if (type == "record") typed_.reset(new CopyOf<Record, int>);
+    if (type == "float") typed_ = std::make_unique<CopyOf<float>>();
+    if (type == "double") typed_ = std::make_unique<CopyOf<double>>();
+    if (type == "float4") typed_ = std::make_unique<CopyOf<float4, float, 4>>();
+    if (type == "int") typed_ = std::make_unique<CopyOf<int>>();
+    if (type == "long") typed_ = std::make_unique<CopyOf<std::int64_t>>();
+    if (type == "byte") typed_ = std::make_unique<CopyOf<std::uint8_t>>();
+    if (type == "record") typed_ = std::make_unique<CopyOf<Record, int, 3>>();
     typed_->setup(problem);
   }
 

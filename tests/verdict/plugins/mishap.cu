@@ -27,9 +27,12 @@ class Mishap final : public gpuhost::Exercise {
               "kernel-crash", "kernel-assert", "kernel-hang", "kernel-flood"},
              "what happens");
     d.choice("stage",
-             {"launch", "setup", "allocate", "later-launch", "verify", "cross_check", "conclude"},
+             {"launch", "setup", "allocate", "later-launch", "verify", "cross_check", "conclude",
+              "destructor"},
              "where it happens");
   }
+
+  ~Mishap() override { reach("destructor"); }
 
   void setup(const gpuhost::Problem& problem) override {
     mishap_ = problem.text("mishap");
