@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <cmath>
 
 namespace gpuhost {
 namespace {
@@ -48,7 +49,13 @@ class CaseTimer {
   void add_sample(const Launcher::Measured& run) {
     if (run.left_thread) return;
     samples_.push_back(run.seconds);
-    if (!parts_.backend.is_asynchronous()) host_cycles_.push_back(run.host_cycles);
+    if (parts_.backend.is_asynchronous()) return;
+    host_cycles_.push_back(run.host_cycles);
+    // The first run's kernels also pay for page faults and cold stacks.
+    if (run.seconds < fastest_) {
+      fastest_ = run.seconds;
+      result_.kernels = run.kernels;
+    }
   }
 
   void take_samples(double elapsed_seconds) {
@@ -84,6 +91,7 @@ class CaseTimer {
   Verifier& verifier_;
   std::vector<double> samples_;
   std::vector<double> host_cycles_;
+  double fastest_ = HUGE_VAL;
 };
 
 void flag_impossible_rate(const CaseParts& parts) {

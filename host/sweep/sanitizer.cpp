@@ -36,6 +36,7 @@ ToolRun run_tool(const std::string& tool, CaseQuestion question, bool is_first) 
   if (tool == "memcheck") launcher.insert(launcher.end(), {"--padding", "4096"});
   Worker worker({.launcher = std::move(launcher), .relays_output = is_first});
   question.settings.concludes &= is_first;
+  std::string lost_in;
   ToolRun run{{.result = question.planned.result, .keys_seen = question.keys_seen}, {}};
   try {
     run.outcome = worker.ask(question, question.settings.timeout);
@@ -43,8 +44,15 @@ ToolRun run_tool(const std::string& tool, CaseQuestion question, bool is_first) 
   } catch (const WorkerLost& lost) {
     run.outcome.result.status = lost.status;
     run.outcome.result.message = std::string(lost.what()) + " (under " + tool + ")";
+    if (lost.status == Status::fault) lost_in = lost.stage;
   }
   const std::string text = std::filesystem::exists(log) ? read_file(log, SIZE_MAX) : "";
+  // The tool passes a signal on as an exit status, which would read as a call of exit().
+  if (!lost_in.empty() && text.find("didn't terminate successfully") != std::string::npos) {
+    run.outcome.result.message =
+        "crashed in " + lost_in +
+        ", on the host; if it uses a device pointer there, --check --backend cpu names the line";
+  }
   const bool is_complete = text.find(" SUMMARY: ") != std::string::npos;
   if (!is_complete && run.outcome.result.status == Status::ok) {
     throw MachineError("compute-sanitizer's " + tool +

@@ -128,6 +128,13 @@ TEST_CASE("a launch that leaves a thread behind each time is refused") {
   }
 }
 
+TEST_CASE("on the CPU a kernel's time comes from the fastest sample") {
+  const Outcome outcome =
+      run_exercise("verdict-copy", "cpu", {"--variant", "right", "--samples", "9"});
+  const CaseResult& result = outcome.of("right");
+  CHECK(result.kernels.at(0).seconds <= std::ranges::min(result.seconds.samples));
+}
+
 TEST_CASE("a rate above the peak is flagged from a cold cache only") {
   const auto notes = [](const CaseResult& result) { return join(result.notes, "\n"); };
   for (const Outcome& outcome : launch_with("skips-input,skips-input-fixed")) {
