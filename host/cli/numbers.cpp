@@ -76,14 +76,19 @@ Value to_value(const Option::Facts& option, std::string_view text, Wide number) 
   return value;
 }
 
-// Whether the commas could be those of 33,554,432.
-bool reads_as_one_number(const std::vector<std::string_view>& items) {
+// Whether the commas could be those of 33,554,432, in a number that the option would take.
+bool reads_as_one_number(const Option::Facts& option, const std::vector<std::string_view>& items) {
   const auto is_group = [&](std::string_view item) {
     const bool is_first = item.data() == items[0].data();
     return std::ranges::all_of(item, is_digit) &&
            (is_first ? !item.empty() && item.size() <= 3 && item[0] != '0' : item.size() == 3);
   };
-  return items.size() > 1 && std::ranges::all_of(items, is_group);
+  if (items.size() < 2 || !std::ranges::all_of(items, is_group)) return false;
+  Wide number = 0;
+  for (const std::string_view item : items) number = 1000 * number + require_wide(option, item);
+  return number <= option.maximum || std::ranges::any_of(items, [](std::string_view item) {
+           return item.starts_with('0');  // nobody writes a sweep as 2,048
+         });
 }
 
 [[noreturn]] void refuse_ambiguous(const Option::Facts& option, std::string_view text) {
@@ -145,8 +150,11 @@ Value parse_number(const Option::Facts& option, std::string_view text) {
 
 std::vector<Value> parse_sweep(const Option::Facts& option, std::string_view text) {
   const std::vector<std::string_view> items = split(text, ',');
-  if (option.scope != Option::Scope::launch && reads_as_one_number(items)) {
+  if (option.scope != Option::Scope::launch && reads_as_one_number(option, items)) {
     refuse_ambiguous(option, text);
+  }
+  if (option.type == Option::Type::real && option.minimum > 0 && text.starts_with("0,")) {
+    refuse(option, text, "is a list that starts with 0; write a fraction with a point");
   }
   std::vector<Value> values;
   for (const std::string_view item : items) {
@@ -163,8 +171,10 @@ std::vector<Value> parse_sweep(const Option::Facts& option, std::string_view tex
 void require_choice(const std::string& option, const std::string& text,
                     const std::vector<std::string>& choices) {
   if (std::ranges::count(choices, text) > 0) return;
+  // "gpu" is one letter from "cpu", and means the opposite.
+  const std::string meant = option == "backend" && text == "gpu" ? "cuda" : text;
   throw InputError(fmt::format("--{} '{}' is not one of {}{}", option, text, list_of(choices, "or"),
-                               suggestion(text, choices)));
+                               suggestion(meant, choices)));
 }
 
 }  // namespace gpuhost

@@ -46,6 +46,17 @@ TEST_CASE("commas that could group digits are ambiguous in a size only") {
   CHECK(swept("128,256", {.name = "b", .scope = Option::Scope::launch}) == "128 256 ");
 }
 
+TEST_CASE("commas separate where the one number would be too large for the option") {
+  CHECK(swept("64,128", {.name = "t", .maximum = 1024}) == "64 128 ");
+  CHECK(swept("1,024", {.name = "t", .maximum = 1024}) == testing::Containing("is ambiguous"));
+  CHECK(swept("2,048", {.name = "t", .maximum = 1024}) == testing::Containing("is ambiguous"));
+}
+
+TEST_CASE("a decimal comma is pointed out") {
+  CHECK(swept("0,37", {.name = "mib", .type = Option::Type::real, .minimum = 0.1}) ==
+        testing::Containing("--mib 0,37 is a list that starts with 0; write a fraction"));
+}
+
 TEST_CASE("a bad number or range is refused with the option and the value") {
   for (const std::string text : {"abc", "1.5", "2^64", "1e999", "nan", "0x10", "1__0", "1,,2",
                                  "9:1", "1:9:0", "0:9:x2", "1:9:x1", "1:2^40", "1:2:3:4"}) {
