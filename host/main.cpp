@@ -4,6 +4,7 @@
 
 #include <gpuhost/error.hpp>
 
+#include <fcntl.h>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -24,6 +25,10 @@ int dispatch(const Arguments& arguments) {
   if (const Command* command = find_command(arguments[0])) {
     return command->run({arguments.begin() + 1, arguments.end()});
   }
+  if (arguments[0] == "help") {
+    const Command* about = find_command(arguments.size() > 1 ? arguments[1] : "");
+    return (about != nullptr ? about : find_command(""))->run({"--help"});
+  }
   Arguments names;
   for (const Command* command : all_commands()) {
     if (*command->summary != 0) names.emplace_back(command->name);
@@ -31,8 +36,16 @@ int dispatch(const Arguments& arguments) {
   const std::string near_miss = suggestion(arguments[0], names);
   throw InputError("no command '" + arguments[0] + "'" +
                    (near_miss.empty() ? "; to run an exercise, write `gpuhost --plugin " +
-                                            arguments[0] + "`, or see `gpuhost --help`"
+                                            (arguments[0] == "run" ? "NAME" : arguments[0]) +
+                                            "`, or see `gpuhost --help`"
                                       : near_miss));
+}
+
+// A service may start us with a standard stream closed, and the next file would take its number.
+void fill_standard_descriptors() {
+  for (int descriptor = 0; descriptor <= 2; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
 }
 
 }  // namespace
@@ -40,6 +53,7 @@ int dispatch(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace gpuhost;
+  fill_standard_descriptors();
   // A closed pipe or a file size limit must not end the run before the results are saved.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -8,6 +8,7 @@
 #include "host/reports/outputs.hpp"
 #include "host/sweep/backend_choice.hpp"
 #include "host/sweep/loop_figures.hpp"
+#include "host/sweep/plugin_files.hpp"
 #include "host/sweep/sweep.hpp"
 
 #include <gpuhost/text.hpp>
@@ -15,6 +16,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <ctime>
+#include <filesystem>
 
 namespace gpuhost {
 namespace {
@@ -103,7 +105,12 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   request.for_learner = given.has("with");
   const RunSettings settings = read_run_settings(given, choice.backend, library);
   const Shard shard = read_shard(given);
-  const Outputs outputs(given);
+  Arguments sources = plugin.learner_files();
+  if (std::error_code ignored; std::filesystem::is_regular_file(given.text("plugin"), ignored)) {
+    sources.push_back(given.text("plugin"));
+  }
+  Outputs outputs(given, sources);
+  refuse_piped_inputs(facts.description, request);
 
   Results results{.run = worker.ask(OpenQuestion{settings})};
   describe_run(results.run, settings, facts, arguments);
@@ -111,6 +118,8 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   results.run.shard = shard.index;
   results.run.shards = shard.count;
   SweepPlan plan = worker.ask(PlanQuestion{settings, request});
+  const bool prints_file =
+      reconcile_plugin_files(facts.description, plan.cases, outputs.destinations());
   console::inform(choice.announcement(results.run.device));
   for (const std::string& note : plan.notes) console::warn(note);
   keep_shard(plan.cases, results.run);
@@ -119,6 +128,10 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   Sweep sweep = run_sweep(worker, settings, plan.cases, request.grading);
   worker.stop();
   if (sweep.error && sweep.results.empty()) std::rethrow_exception(sweep.error);
+  if (interrupt_signal() != 0 && sweep.results.empty()) {
+    console::warn("interrupted before the first case finished, so no file was written");
+    return 128 + interrupt_signal();
+  }
   results.run.partial = sweep.results.size() < plan.cases.size();
   results.cases = std::move(sweep.results);
 
@@ -127,7 +140,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   write_report(reporter, plugin.portable_library(), results);
   outputs.write(results);
   for (const std::string& line : sweep.closing_lines) {
-    fmt::print(outputs.takes_standard_output() ? stderr : stdout, "{}\n", line);
+    fmt::print(outputs.takes_standard_output() && !prints_file ? stderr : stdout, "{}\n", line);
   }
   std::fflush(stdout);
 
@@ -158,6 +171,10 @@ int run_exercise(const Arguments& arguments) {
     throw InputError(
         "name an exercise with --plugin NAME; `gpuhost list` shows them, `gpuhost --help` the "
         "rest");
+  }
+  // An unset shell variable must not get the solution verified in place of the learner's work.
+  if (selection.has("with") && selection.text("with").empty()) {
+    throw InputError("--with is empty; name the learner's file or folder");
   }
   const Plugin plugin(selection.text("plugin"), selection.text("with"),
                       plugin_folders(selection.all("plugin-dir")));

@@ -3,6 +3,8 @@
 #include "host/plan/memory_budget.hpp"
 #include "host/plan/option_values.hpp"
 
+#include <gpuhost/text.hpp>
+
 #include <fmt/core.h>
 #include <algorithm>
 
@@ -61,6 +63,7 @@ class Planner {
         exercise_(plugin.create()) {}
 
   SweepPlan plan() {
+    require_learners_variant();
     const auto& presets = request_.checking ? description_.check_cases : description_.grading_cases;
     if (presets.empty() || !(request_.checking || request_.grading)) {
       add_cases({}, request_.checking);
@@ -79,6 +82,22 @@ class Planner {
   }
 
  private:
+  // Otherwise even an untouched starter would pass.
+  void require_learners_variant() {
+    if (!request_.grading && !request_.for_learner) return;
+    std::vector<std::string> learners;
+    for (const Variant& variant : description_.variants) {
+      if (variant.facts().kind != VariantKind::teaching) continue;
+      if (std::ranges::count(variants_, variant.facts().name) > 0) return;
+      learners.push_back(variant.facts().name);
+    }
+    if (learners.empty()) return;
+    const std::string text =
+        "--variant names nothing that a learner writes; add " + list_of(learners, "or");
+    if (request_.grading) throw InputError(text);
+    notes_.push_back(text);
+  }
+
   void add_cases(const Parameters& preset, bool shrinks) {
     OptionValues values({description_, request_, device_, variants_, notes_}, preset);
     if (shrinks) values.shrink_sizes();

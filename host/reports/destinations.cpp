@@ -31,7 +31,10 @@ bool is_same_file(const std::string& a, const std::string& b) {
 Destinations::Destinations(const GivenOptions& given, const Arguments& options,
                            const Arguments& inputs) {
   for (const std::string& option : options) {
-    for (const std::string& path : given.all(option)) add(option, path, inputs);
+    // Replacing the file behind /dev/stdout would cut off a log that is being appended to.
+    for (const std::string& path : given.all(option)) {
+      add(option, path == "/dev/stdout" ? "-" : path, inputs);
+    }
   }
 }
 
@@ -54,8 +57,26 @@ void Destinations::add(const std::string& option, const std::string& path,
   paths_.emplace_back(option, path);
 }
 
+void Destinations::keep_clear_of(const std::string& option, const std::string& path) const {
+  for (const auto& [own, own_path] : paths_) {
+    if (!is_same_file(path, own_path)) continue;
+    if (path == "-") {
+      throw InputError(fmt::format(
+          "--{} and --{} both write to standard output; give one of them a file", own, option));
+    }
+    throw InputError(fmt::format("--{} {} would overwrite the file of --{}; name another file", own,
+                                 own_path, option));
+  }
+}
+
+void Destinations::yield_standard_output(const std::string& option) {
+  keep_clear_of(option, "-");
+  yields_standard_output_ = true;
+}
+
 bool Destinations::takes_standard_output() const {
-  return std::ranges::any_of(paths_, [](const auto& entry) { return entry.second == "-"; });
+  return yields_standard_output_ ||
+         std::ranges::any_of(paths_, [](const auto& entry) { return entry.second == "-"; });
 }
 
 void Destinations::write(const Contents& contents) const {

@@ -13,6 +13,13 @@ class Destinations {
   // written, one that is named twice, and one that is also among `inputs`.
   Destinations(const GivenOptions& given, const Arguments& options, const Arguments& inputs = {});
 
+  // A file that another writes or reads, named by `option`. Throws an InputError if it is one of
+  // these.
+  void keep_clear_of(const std::string& option, const std::string& path) const;
+
+  // Another writes there, so nothing else may.
+  void yield_standard_output(const std::string& option);
+
   bool takes_standard_output() const;
 
   // Writes what `contents` gives for each option. One that fails does not keep the others back; the
@@ -24,6 +31,7 @@ class Destinations {
   void add(const std::string& option, const std::string& path, const Arguments& inputs);
 
   std::vector<std::pair<std::string, std::string>> paths_;  // by option
+  bool yields_standard_output_ = false;
 };
 
 void print(const std::string& text);  // on standard output

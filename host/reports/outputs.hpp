@@ -18,6 +18,9 @@ class Outputs {
   // No output may replace one of `inputs`.
   explicit Outputs(const GivenOptions& given, const Arguments& inputs = {});
 
+  // For the files of a plugin's own options.
+  Destinations& destinations() { return destinations_; }
+
   // Whether `-` is among them. Nothing else may go to standard output then.
   bool takes_standard_output() const { return destinations_.takes_standard_output(); }
 

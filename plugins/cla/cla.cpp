@@ -52,8 +52,9 @@ void plan_input_files(gpuhost::Plan& plan) {
   plan.set("pattern", {});
 }
 
-void plan_output_file(const gpuhost::Plan& plan) {
-  if (plan.values("output").empty() || plan.checking()) return;
+void plan_output_file(gpuhost::Plan& plan) {
+  if (plan.checking()) plan.set("output", {});
+  if (plan.values("output").empty()) return;
   const std::string path = plan.values("output")[0].text();
   if (plan.values("bits").size() > 1 || plan.values("pattern").size() > 1) {
     throw InputError("--output holds one sum; give one value of --bits and of --pattern");
@@ -136,7 +137,7 @@ class CarryLookahead final : public gpuhost::Exercise {
   // A verified adder's sum is the reference's bit for bit, so it need not be fetched again.
   void conclude(gpuhost::Conclusion& conclusion) override {
     const bool is_adder = conclusion.result().kind != gpuhost::VariantKind::limit;
-    if (output_.empty() || !is_adder || conclusion.checking()) return;
+    if (output_.empty() || !is_adder) return;
     if (!conclusion.first_time("output")) return;
     if (output_ == "-") {
       conclusion.print(to_hex(addition_.sum));

@@ -23,7 +23,7 @@ class Memsearch final : public gpuhost::Exercise {
     d.size("threads", 64, "threads in the block").at_least(32).at_most(1024).short_name('t');
     d.choice("matches", {"one", "none", "many", "all"}, "how many values match");
     d.text("part-id", "test", "names the run for the course's grader").short_name('p').as_setting();
-    d.text("output", "output.csv", "gets a row for each verified case").as_setting();
+    d.file("output", "gets a row for each verified case").default_text("output.csv").as_setting();
 
     d.variant_option("kernel", 'k');
     d.variant("global", "increments and compares in global memory").takes({});
@@ -47,6 +47,7 @@ class Memsearch final : public gpuhost::Exercise {
     if (part_id.find_first_of("\r\n") != std::string::npos) {
       throw gpuhost::InputError("--part-id has a line break, but the partId line is one line");
     }
+    plan.set_default("output", {"output.csv"});
     const std::string output = plan.values("output").at(0).text();
     if (output == "-") {
       throw gpuhost::InputError("--output appends to a file; for standard output, use --csv -");

@@ -14,11 +14,11 @@ using namespace std::chrono_literals;
 
 namespace {
 
-// gpuhost in a sweep whose second case never ends.
+// gpuhost in a sweep whose last case never ends.
 struct Stuck {
-  Stuck()
+  explicit Stuck(const std::string& modes = "calm,hang")
       : host({{executable(), "--plugin", "probe", "--backend", "cpu", "--variant", "kernel",
-               "--mode", "calm,hang", "--json", folder / "results.json", "--plugin-dir",
+               "--mode", modes, "--json", folder / "results.json", "--plugin-dir",
                executable().substr(0, executable().rfind("bin/")) + "tests/plugins"}}) {
     const std::string mark = "hanging in process ";
     std::string said;
@@ -119,6 +119,14 @@ TEST_CASE("Ctrl-C keeps the finished cases and leaves no process") {
   CHECK(results.run.partial);
   REQUIRE(results.cases.size() == 1);
   CHECK(results.cases[0].status == Status::ok);
+}
+
+TEST_CASE("Ctrl-C during the first case spares the older file") {
+  Stuck stuck("hang");
+  const std::string older = stuck.folder.write("results.json", "older");
+  kill(stuck.host.id(), SIGINT);
+  CHECK(finish(stuck.host, 30).status == 130);
+  CHECK(read_file(older, 1 << 20) == "older");
 }
 
 TEST_CASE("a killed host takes its worker along and spares the older file") {

@@ -1,5 +1,7 @@
 #include "tests/host/probe.hpp"
 
+#include <gpuhost/files.hpp>
+
 #include <algorithm>
 
 using namespace gpuhost;
@@ -19,6 +21,9 @@ TEST_CASE("bad usage names the option and the value and the limit") {
       {{"--seed", "--quiet"}, "--seed needs a value"},
       {{"--shard", "2/2"}, "counted from 0 to 1"},
       {{"--cache", "hot"}, "cold or warm"},
+      {{"--with", ""}, "--with is empty"},
+      {{"--grading", "--variant", "tuned"}, "nothing that a learner writes; add kernel"},
+      {{"--data", "/dev/stdin"}, "--data /dev/stdin can be read only once"},
       {{"5", "6"}, "unexpected argument '6'"},
       {{"--n", "1:1000", "--cuda-block", "1:1000"}, "more than 100,000 cases"},
       {{"--mode", "bad-input"}, "line 3 is no number"}};
@@ -37,6 +42,7 @@ TEST_CASE("a mistyped command or plugin gets a suggestion") {
   CHECK(run_gpuhost({"--plugin", "porbe"}).err == Containing("did you mean 'probe'?"));
   CHECK(run_gpuhost({"--plugn", "probe"}).err == Containing("did you mean '--plugin'?"));
   CHECK(run_gpuhost({}).status == 2);
+  CHECK(run_exercise("probe", "gpu").err == Containing("did you mean 'cuda'?"));
 }
 
 TEST_CASE("help shows the host's options and a plugin's own") {
@@ -44,6 +50,8 @@ TEST_CASE("help shows the host's options and a plugin's own") {
   CHECK(host.status == 0);
   CHECK(host.out == Containing("--backend auto|cuda|cpu"));
   CHECK(host.out == Containing("devices"));
+  CHECK(run_gpuhost({"help"}).out == host.out);
+  CHECK(run_gpuhost({"help", "list"}).out == Containing("Usage: gpuhost list"));
   const Outcome plugin = run_gpuhost({"--plugin", "probe", "--help"});
   CHECK(plugin.out == Containing("Usage: gpuhost --plugin probe [n] [options]"));
   CHECK(plugin.out == Containing("a multiplier (default: 3)"));
@@ -67,6 +75,34 @@ TEST_CASE("standard output holds only the JSON when that is asked for") {
   const Outcome outcome = run_gpuhost({"--plugin", "probe", "--title", "mine", "--json", "-"});
   CHECK(parse_results(outcome.out, "output").cases.size() == 5);
   CHECK(outcome.err == Containing("title: mine"));
+}
+
+TEST_CASE("no output replaces a file that an option of the plugin names") {
+  const TemporaryFolder folder;
+  replace_file(folder / "kept", "kept");
+  for (const std::string option : {"--data", "--log"}) {
+    const Outcome outcome = run_gpuhost({"--plugin", "probe", option, "kept", "--csv", "./kept"},
+                                        {.folder = folder.path()});
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == Containing("--csv ./kept would overwrite the file of " + option));
+    CHECK(read_file(folder / "kept", 100) == "kept");
+  }
+}
+
+TEST_CASE("standard output holds only a plugin's output file when that is a dash") {
+  const Arguments arguments{"--plugin", "probe", "--title", "mine", "--log", "-"};
+  CHECK(run_gpuhost(arguments).out == "title: mine\n");
+  for (const std::string name : {"-", "/dev/stdout"}) {
+    const Outcome both = run_gpuhost({"--plugin", "probe", "--log", "-", "--json", name});
+    CHECK(both.status == 2);
+    CHECK(both.err == Containing("--json and --log both write to standard output"));
+  }
+}
+
+TEST_CASE("a run needs no open standard streams") {
+  const Finished devices =
+      run_program({{"sh", "-c", R"("$0" devices --backend cpu <&- >&-)", executable()}});
+  CHECK_MESSAGE(devices.status == 0, devices.err);
 }
 
 TEST_CASE("without a GPU auto says why it emulates and cuda is refused") {

@@ -76,8 +76,7 @@ TEST_CASE("an output that cannot hold the sum is refused before the run") {
 TEST_CASE("the sum is printed once however many adders ran") {
   const std::string out =
       run_on_files("abcdef", "1", {"--output", "-", "--cuda-block", "32,64"}).out;
-  CHECK(out.ends_with("\nabcdf0\n"));
-  CHECK(out.find("abcdf0") == out.rfind("abcdf0"));
+  CHECK(out == "abcdf0\n");
 }
 
 TEST_CASE("a check of files uses them and writes no sum") {

@@ -121,6 +121,13 @@ TEST_CASE("bad options are refused before any row is written") {
   CHECK(!desk.has_rows());
 }
 
+TEST_CASE("a table of results may not replace the earlier rows") {
+  const Desk desk;
+  desk.write("output.csv", "old,global,64,256,0.5\n");
+  CHECK(desk.run({"--csv", "output.csv"}).status == 2);
+  CHECK(desk.text() == "old,global,64,256,0.5\n");
+}
+
 TEST_CASE("earlier rows survive a missing line end and runs that append at once") {
   const Desk desk;
   desk.write("output.csv", "old,global,64,256,0.5");

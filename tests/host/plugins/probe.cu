@@ -47,6 +47,8 @@ class Probe final : public gpuhost::Exercise {
     d.integer("unroll", 2, "a launch parameter").multiple_of(2).for_launch();
     d.choice("mode", {"calm", "crash", "hang", "bad-input", "slow", "spaces", "wait"}, "behaviour");
     d.text("title", "", "has the name of a host option").as_setting();
+    d.file("data", "stands for an input");
+    d.file("log", "stands for an output").as_setting();
     d.variant("serial", "on the host").on_host().needs_memory(two_arrays);
     d.variant("kernel", "takes all").needs_memory(two_arrays);
     d.variant("tuned", "takes one").tuned().takes({"unroll"}).needs_memory(two_arrays);
