@@ -83,7 +83,8 @@ Scale::Scale(const Axis& axis, std::vector<double> values, Fit fit, std::size_t 
   values.erase(std::unique(values.begin(), values.end()), values.end());
   least_ = values.front();
   most_ = values.back();
-  logarithmic_ = axis.logarithmic && least_ > 0;
+  const bool is_narrow_sweep = fit == Fit::to_data && least_ < most_ && most_ < least_ * 1.5;
+  logarithmic_ = axis.logarithmic && least_ > 0 && !is_narrow_sweep;
   most_ticks = std::max<std::size_t>(most_ticks, 3);
 
   const bool is_binary = fit == Fit::to_data && std::ranges::all_of(values, is_power_of_two);

@@ -17,7 +17,8 @@ class Scale {
     to_data     // for parameters; where there are few values, those are the ticks
   };
 
-  // `values` are finite. The scale is linear, whatever the axis asks for, unless all are positive.
+  // `values` are finite. The scale is linear, whatever the axis asks for, unless all are positive;
+  // and for parameters so close that they would huddle in one spot.
   Scale(const Axis& axis, std::vector<double> values, Fit fit, std::size_t most_ticks);
 
   // From 0 at the start of the axis to 1 at its end.

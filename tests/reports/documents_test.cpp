@@ -82,6 +82,7 @@ TEST_CASE("axes have round ticks in the unit that reads best") {
         "block (log scale): 32|64|128");
   CHECK(tick_labels(Scale({"n", "", true}, {0x1p20, 0x1p24}, Fit::to_data, 8)) ==
         "n (log scale): 2^20|2^24");
+  CHECK(Scale({"n", "", true}, {254, 256}, Fit::to_data, 8).position(256) == 1);
   CHECK(!Scale({"n", "", true}, {0, 5}, Fit::to_data, 8).is_logarithmic());
 }
 
