@@ -65,7 +65,8 @@ int run_compare(const Arguments& arguments) {
   OptionSet options;
   options.add("Options", {{"threshold", "PERCENT", "the slowdown that is tolerated (default 5%)"},
                           {"variant", "A,B", "compare only these", true},
-                          {"csv", "FILE", "write a row for each case; - is standard output"},
+                          {"json", "FILE", "write the comparison; - is standard output"},
+                          {"csv", "FILE", "write a row for each case"},
                           {"junit", "FILE", "write a test for each match, for CI"}});
   const std::optional<GivenOptions> given = parse_command(options, arguments, compare_usage);
   if (!given) return exit_verified;
@@ -73,7 +74,7 @@ int run_compare(const Arguments& arguments) {
   if (paths.size() != 2)
     throw InputError("compare takes two results files: `gpuhost compare OLD NEW`");
   const double threshold = threshold_of(*given);
-  const Destinations destinations(*given, {"csv", "junit"}, paths);
+  const Destinations destinations(*given, {"json", "csv", "junit"}, paths);
 
   Results before = read_results_file(paths[0]);
   Results after = read_results_file(paths[1]);
@@ -90,6 +91,7 @@ int run_compare(const Arguments& arguments) {
   }
   for (const std::string& warning : comparison.warnings) console::warn(warning);
   destinations.write([&](const std::string& option, const std::string&) {
+    if (option == "json") return comparison_json(comparison);
     return option == "csv" ? comparison_csv(comparison) : comparison_junit(comparison);
   });
   return comparison.regressions() > 0 ? exit_failed : exit_verified;

@@ -14,7 +14,8 @@ std::string regressions_text(const RunComparison& comparison, const TerminalStyl
 // A test for each match, which fails where that is a regression.
 std::string comparison_junit(const RunComparison& comparison);
 
-// A row for each case, matched or not.
+// A row or an object for each case, matched or not.
+std::string comparison_json(const RunComparison& comparison);
 std::string comparison_csv(const RunComparison& comparison);
 
 }  // namespace gpuhost

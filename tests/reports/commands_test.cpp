@@ -241,6 +241,12 @@ TEST_CASE("compare matches parameters in any order and lists what is left") {
                    "n=1,ok,1e-06,false,ok,1e-06,false,1,same\ndemo,gone,n=1000,ok,1e-06,false,,,,,"
                    "unmatched\n"));
 
+  std::string json = compared(before, {moved}, {"--json", "-"}).out;
+  std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
+  CHECK(json == Containing(R"("seconds":1e-06},"change":"same","ratio":1.0})"));
+  CHECK(json == Containing(R"("variant":"gone","parameters":{"n":1000},"old":{"status":"ok",)"));
+  CHECK(json == Containing(R"("new":null,"change":"unmatched"})"));
+
   const Outcome disjoint = compared({timed("a", 1e-6)}, {timed("a", 1e-6, {{"n", 1001}})});
   CHECK(disjoint.status == 2);
   CHECK(disjoint.err == Containing("no case matches"));
