@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 #include <gpuhost/error.hpp>
-#include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -20,9 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t longest_name = 64;
 
 // It becomes a file name, a CMake target, a word in a Makefile and a string in C++.
-std::string name_of_folder(std::string folder) {
-  while (folder.ends_with('/')) folder.pop_back();
-  std::string name = fs::path(folder).filename();
+std::string checked_name(std::string name) {
+  if (name.ends_with('/')) name.pop_back();
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto fits = [&](char c) {
     return is_letter(c) || (c >= '0' && c <= '9') || c == '-' || c == '_';
@@ -31,8 +29,9 @@ std::string name_of_folder(std::string folder) {
       !std::ranges::all_of(name, fits)) {
     throw InputError(fmt::format(
         "'{}' is no good as a name: start with a letter, and use at most {} of a-z, A-Z, 0-9, "
-        "'-' and '_'",
-        one_line(name), longest_name));
+        "'-' and '_'{}",
+        one_line(name), longest_name,
+        name.find('/') == std::string::npos ? "" : "; it is made in the current folder"));
   }
   return name;
 }
@@ -56,12 +55,11 @@ int run_new(const Arguments& arguments) {
   if (given->operands.size() != 1) {
     throw InputError("`new` takes one name, as in `gpuhost new mine`");
   }
-  const std::string& folder = given->operands[0];
-  const std::string name = name_of_folder(folder);
+  const std::string name = checked_name(given->operands[0]);
 
   if (!given->has("from")) {
-    write_new_folder(folder, new_plugin_files(name));
-    const std::string source = shell_words({fs::path(folder) / (name + ".cu")});
+    write_new_folder(name, new_plugin_files(name));
+    const std::string source = name + "/" + name + ".cu";
     print(
         fmt::format("Wrote an exercise. Put your kernel in {0}, and run it:\n\n"
                     "  gpuhost --plugin {0}\n",
@@ -71,12 +69,11 @@ int run_new(const Arguments& arguments) {
   const Plugin plugin(given->text("from"), "", plugin_folders(given->all("plugin-dir")));
   const Recipe recipe = plugin.teaching_recipe();
   const Arguments naming = options_naming(plugin, recipe);
-  write_new_folder(folder, starter_files(name, recipe, naming));
+  write_new_folder(name, starter_files(name, recipe, naming));
   print(
       fmt::format("Wrote the starter of {}. The task is in {}. Fill in {}, and run it:\n\n"
                   "  make -C {} run\n",
-                  recipe.name, (fs::path(folder) / "README.md").string(),
-                  list_of(recipe.learner_sources), shell_words({folder})));
+                  recipe.name, name + "/README.md", list_of(recipe.learner_sources), name));
   return exit_verified;
 }
 

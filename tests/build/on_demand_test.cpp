@@ -82,7 +82,8 @@ bool has_compiled(const Finished& run) { return run.err.find("compiling") != std
 TEST_CASE("a new exercise is short and verified wherever it lies and however it is saved") {
   const TemporaryFolder home;
   const std::string place = home / "Größe, $x \"and\" #1";
-  REQUIRE(run_gpuhost({"new", place + "/mine"}).status == 0);
+  fs::create_directory(place);
+  REQUIRE(run_gpuhost({"new", "mine"}, {place}).status == 0);
   for (const char* file : {"CMakeLists.txt", "README.md", "tests/mine_test.cpp"}) {
     CHECK(read_source(place + "/mine/" + file) == Containing("mine"));
   }
@@ -139,7 +140,7 @@ TEST_CASE("new never overwrites and refuses a bad name") {
   home.write("taken/taken.cu", "my work");
   home.write("file", "my work");
   for (const std::string name :
-       {"taken", "file", "", ".", "..", "9lives", "a b", "a;b", "mine.cu"}) {
+       {"taken", "file", "", ".", "..", "9lives", "a b", "a;b", "mine.cu", "a/b", "../x"}) {
     const Outcome run = run_gpuhost({"new", name}, {home.path()});
     CHECK_MESSAGE(run.status == 2, name);
     CHECK(run.err == Containing(name));

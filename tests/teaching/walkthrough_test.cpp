@@ -66,10 +66,10 @@ void follow_readme(const std::string& plugin) {
 
 void grade_starter_and_solution(const std::string& plugin) {
   const TemporaryFolder home;
-  REQUIRE(run_gpuhost({"new", "solved/solution", "--from", plugin}, {home.path()}).status == 0);
-  solve_starters(home / "solved", plugin);
-  fs::rename(home / "solved", home / "class");
-  REQUIRE(run_gpuhost({"new", "class/starter", "--from", plugin}, {home.path()}).status == 0);
+  fs::create_directory(home / "class");
+  REQUIRE(run_gpuhost({"new", "solution", "--from", plugin}, {home / "class"}).status == 0);
+  solve_starters(home / "class", plugin);
+  REQUIRE(run_gpuhost({"new", "starter", "--from", plugin}, {home / "class"}).status == 0);
 
   for (const std::string& backend : backends()) {
     const Outcome run = run_gpuhost({"grade", "class", "--plugin", plugin, "--backend", backend,

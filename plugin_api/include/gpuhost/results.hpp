@@ -44,7 +44,7 @@ struct LoopFigures {
 struct KernelRecord {
   std::string name;    // without namespaces and parameters, with template arguments
   std::string symbol;  // mangled; empty on the CPU
-  double seconds = 0;  // from one traced run, not from the samples
+  double seconds = 0;  // from one traced run; on the CPU, from the fastest sample
   std::array<unsigned, 3> grid{1, 1, 1};
   std::array<unsigned, 3> block{1, 1, 1};
   int registers = 0;             // a thread
