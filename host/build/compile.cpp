@@ -23,8 +23,10 @@ constexpr const char* copies_folder = "c/o/p/i/e/s/";
 
 // A copy is compiled, and not the user's file. So it may be saved in any encoding or be edited
 // meanwhile, and the files beside a learner's cannot take the place of the exercise's headers.
-std::string copy_text(const SourceFile& source) {
-  const std::string path = replace_all(replace_all(source.path, "\\", "\\\\"), "\"", "\\\"");
+std::string copy_text(const SourceFile& source, bool is_nvcc) {
+  // nvcc copies the name into PTX without escaping it, and ptxas then stops at a quote.
+  const std::string path =
+      replace_all(replace_all(source.path, "\\", "\\\\"), "\"", is_nvcc ? "'" : "\\\"");
   return "#line 1 \"" + replace_all(path, "\n", "\\n") + "\"\n" + source.text + "\n";
 }
 
@@ -48,15 +50,17 @@ Words prerequisites(const std::string& rule) {
 // One run of the compiler, in a folder of its own.
 class Compilation {
  public:
-  Compilation(const SourceFile& source, const std::vector<const SourceFile*>& copied)
-      : copy_(copies_folder + source.name) {
-    for (const SourceFile* file : copied) work_.write(copies_folder + file->name, copy_text(*file));
+  Compilation(const SourceFile& source, const std::vector<const SourceFile*>& copied, bool is_nvcc)
+      : copy_(copies_folder + source.name), is_nvcc_(is_nvcc) {
+    for (const SourceFile* file : copied) {
+      work_.write(copies_folder + file->name, copy_text(*file, is_nvcc));
+    }
     began_ = fs::last_write_time(work_ / copy_);
   }
 
-  Supervised run(Words command, const Words& folders, bool is_nvcc, const Limits& limits) {
+  Supervised run(Words command, const Words& folders, const Limits& limits) {
     for (const std::string& folder : folders) {
-      command.push_back("-I" + (is_nvcc ? plain_name_for(folder) : folder));
+      command.push_back("-I" + (is_nvcc_ ? plain_name_for(folder) : folder));
     }
     command.insert(command.end(), {"-MD", "-MF", "object.d", "-c", copy_, "-o", "object.o"});
     Supervised ran = run_tool(command, work_.path(), limits);
@@ -101,6 +105,7 @@ class Compilation {
 
   TemporaryFolder work_;
   std::string copy_;
+  bool is_nvcc_;
   fs::file_time_type began_;
   std::vector<std::pair<std::string, std::string>> links_;
 };
@@ -132,6 +137,7 @@ CacheEntry store_product(const std::string& name, const std::string& path) {
 
 CacheEntry compile(const SourceFile& source, const std::vector<SourceFile>& sources,
                    const Recipe& recipe, const Toolchain& toolchain, const BuildOptions& options) {
+  const bool is_nvcc = toolchain.uses_nvcc(source.name);
   Words command = toolchain.compile_command(source.name);
   for (const std::string& definition : recipe.definitions) {
     command.push_back(definition.starts_with("-D") ? definition : "-D" + definition);
@@ -147,7 +153,7 @@ CacheEntry compile(const SourceFile& source, const std::vector<SourceFile>& sour
   for (const SourceFile& file : sources) {
     if (&file != &source && !(source.is_learners && file.is_learners)) continue;
     copied.push_back(&file);
-    inputs.add(copy_text(file));
+    inputs.add(copy_text(file, is_nvcc));
   }
 
   // The headers that these inputs led to last time complete the object's name.
@@ -163,9 +169,8 @@ CacheEntry compile(const SourceFile& source, const std::vector<SourceFile>& sour
   }
 
   if (options.announce) console::inform("compiling " + fs::path(source.path).filename().string());
-  Compilation compilation(source, copied);
-  const Supervised run =
-      compilation.run(command, folders, toolchain.uses_nvcc(source.name), options.limits);
+  Compilation compilation(source, copied, is_nvcc);
+  const Supervised run = compilation.run(command, folders, options.limits);
   const Words headers = compilation.headers();
   std::string name = name_with_headers(inputs, headers);
   // After an edit in mid-compile, that name would promise what the object does not hold.
