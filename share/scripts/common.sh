@@ -6,7 +6,7 @@ build=$root/build
 
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(
-  g++ make cmake pkg-config libboost-dev libboost-program-options-dev libboost-context-dev
+  g++ binutils make cmake pkg-config libboost-dev libboost-program-options-dev libboost-context-dev
   libfmt-dev nlohmann-json3-dev doctest-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
   libgmp-dev
 )
