@@ -27,7 +27,7 @@ bool is_peer(const std::string& variant) { return variant == "cublas" || variant
 class Dot final : public gpuhost::Exercise {
  public:
   static void describe(gpuhost::Description& d) {
-    d.summary("The dot product of two float vectors, as a ladder of reductions");
+    d.summary("the dot product of two float vectors, as a ladder of reductions");
     d.size("n", 1 << 24, "length of the vectors").at_most(0x1p40).on_cpu(1 << 20);
     d.file("input-a", "first vector: .raw, .npy, or text or CSV in one row or column; sets --n");
     d.file("input-b", "second vector, of the same length");

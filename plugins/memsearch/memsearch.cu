@@ -17,7 +17,7 @@ namespace {
 class Memsearch final : public gpuhost::Exercise {
  public:
   static void describe(gpuhost::Description& d) {
-    d.summary("One block searches an array in global, constant, shared and register memory");
+    d.summary("one block searches an array in global, constant, shared and register memory");
     d.size("elements", 256, "elements per thread; cut so that there are at most 16,384 in all")
         .short_name('m');
     d.size("threads", 64, "threads in the block").at_least(32).at_most(1024).short_name('t');
