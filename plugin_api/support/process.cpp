@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <algorithm>
@@ -59,10 +58,6 @@ bool prepare_child(const Invocation& invocation, pid_t parent, int out, int err)
   if (invocation.shared_descriptor >= 0) {
     dup2(invocation.shared_descriptor, 3);
     fcntl(3, F_SETFD, 0);
-  }
-  if (invocation.memory_limit > 0) {
-    const rlimit limit{invocation.memory_limit, invocation.memory_limit};
-    setrlimit(RLIMIT_DATA, &limit);
   }
   return invocation.folder.empty() || chdir(invocation.folder.c_str()) == 0;
 }
