@@ -115,8 +115,9 @@ void ask_driver_about(KernelRecord& kernel) {
   static const auto of_kernel =
       reinterpret_cast<decltype(&cuKernelGetAttribute)>(dlsym(driver, "cuKernelGetAttribute"));
   const auto launched = launched_functions.find(kernel.symbol);
-  if (launched == launched_functions.end() || of_function == nullptr || of_kernel == nullptr)
+  if (launched == launched_functions.end() || of_function == nullptr || of_kernel == nullptr) {
     return;
+  }
   int device = 0;
   cudaGetDevice(&device);
   // A launch takes either kind of handle.

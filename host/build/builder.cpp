@@ -2,6 +2,8 @@
 
 #include "host/build/compile.hpp"
 #include "host/build/source_text.hpp"
+#include "host/common/parallel.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/support/temporary_folder.hpp>
 
@@ -91,7 +93,7 @@ CacheEntry build_plugin(const Recipe& recipe, Flavor flavor, const BuildOptions&
   std::vector<LinkInput> objects;
   if (const auto prebuilt = recipe.objects.find(flavor); prebuilt != recipe.objects.end()) {
     for (const std::string& name : prebuilt->second) {
-      objects.push_back({recipe.path_of(name), name.find(".cu.") != std::string::npos});
+      objects.push_back({recipe.path_of(name), contains(name, ".cu.")});
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {

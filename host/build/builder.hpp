@@ -4,7 +4,7 @@
 #include "host/build/cache.hpp"
 #include "host/build/mistakes.hpp"
 #include "host/build/recipe.hpp"
-#include "host/build/supervise.hpp"
+#include "host/common/supervise.hpp"
 
 namespace gpuhost {
 

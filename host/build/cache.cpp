@@ -1,10 +1,10 @@
 #include "host/build/cache.hpp"
 
-#include "host/build/environment.hpp"
 #include "host/common/console.hpp"
 
 #include <fmt/core.h>
 #include <gpuhost/error.hpp>
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/support/temporary_folder.hpp>
 
 #include <fcntl.h>

@@ -2,6 +2,7 @@
 
 #include "host/build/source_text.hpp"
 #include "host/common/console.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/files.hpp>
 #include <gpuhost/support/temporary_folder.hpp>
@@ -117,7 +118,7 @@ std::string name_with_headers(Fingerprint inputs, const Words& headers) {
 
 // Errors in the source are worth remembering; a full disk or a missing header may pass.
 bool would_fail_again(const Supervised& run) {
-  const auto has = [&](const char* part) { return run.output.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return contains(run.output, part); };
   return run.signal == 0 && has("error:") && !has("fatal") && !has("internal compiler") &&
          !has("out of memory") && !has("No space");
 }

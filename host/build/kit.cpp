@@ -2,6 +2,7 @@
 
 #include "host/build/cmake_calls.hpp"
 #include "host/build/source_text.hpp"
+#include "host/build/starter.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
@@ -70,30 +71,6 @@ class KitWriter {
 
 }  // namespace
 
-std::string read_starter_part(const Recipe& recipe, const std::string& name) {
-  const fs::path beside = fs::path(recipe.learner_sources.at(0)).parent_path() / name;
-  for (const std::string& path : {recipe.path_of(beside), recipe.path_of(name)}) {
-    if (fs::exists(path)) return read_source(path);
-  }
-  return "";
-}
-
-std::string starter_source(const Recipe& recipe, const std::string& file) {
-  return without_solution(read_source(recipe.path_of(file)), recipe.path_of(file));
-}
-
-std::vector<std::string> given_headers(const Recipe& recipe) {
-  std::vector<std::string> headers = headers_of(recipe, recipe.learner_sources);
-  for (const std::string& file : recipe.learner_sources) std::erase(headers, file);
-  for (const std::string& header : headers) {
-    if (header.starts_with("..") || header.starts_with('/')) {
-      throw InputError("a learner's file of '" + recipe.name + "' includes " + header +
-                       ", which is outside the plugin's folder; move it in");
-    }
-  }
-  return headers;
-}
-
 void write_kit(const Recipe& built, const std::string& folder) {
   require_learner_sources(built);
   KitWriter kit(built, folder);
@@ -128,8 +105,8 @@ void write_kit(const Recipe& built, const std::string& folder) {
   kit.finish();
 }
 
-std::optional<Recipe> read_kit(const BuiltPlugin& plugin) {
-  const fs::path folder = fs::absolute(fs::path(plugin.folder) / (plugin.name + ".kit"));
+std::optional<Recipe> read_kit(const std::string& plugin_folder, const std::string& name) {
+  const fs::path folder = fs::absolute(fs::path(plugin_folder) / (name + ".kit"));
   if (!fs::exists(folder / kit_recipe_file)) return {};
   const auto calls = read_cmake_calls(folder / kit_recipe_file);
   if (calls.empty() || calls[0].arguments.empty()) {

@@ -1,6 +1,7 @@
 #include "host/build/mistakes.hpp"
 
 #include "host/build/source_text.hpp"
+#include "host/common/strings.hpp"
 
 #include <fmt/core.h>
 #include <gpuhost/text.hpp>
@@ -12,15 +13,11 @@ namespace {
 
 constexpr std::size_t longest_reason = 500;
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
-
 std::string first_line_with(const std::string& log, const std::vector<std::string_view>& parts) {
   for (const std::string_view line : split(log, '\n')) {
     if (line.starts_with(' ')) continue;  // quoted source
     for (const std::string_view part : parts) {
-      if (mentions(line, part)) return std::string(line.substr(0, longest_reason));
+      if (contains(line, part)) return std::string(line.substr(0, longest_reason));
     }
   }
   return "";
@@ -50,7 +47,7 @@ std::string missing_stages(const std::string& log) {
       {"verify", "gpuhost::Verdict& verdict"}};
   std::vector<std::string> missing;
   for (const auto& [stage, parameter] : stages) {
-    if (mentions(log, "gpuhost::Exercise::" + stage)) {
+    if (contains(log, "gpuhost::Exercise::" + stage)) {
       missing.push_back(fmt::format("`void {}({}) override`", stage, parameter));
     }
   }
@@ -60,7 +57,7 @@ std::string missing_stages(const std::string& log) {
 // Names the user's line, where the compiler would name a line of gpuhost's header.
 std::string failed_plugin_assertion(const std::string& log, const SourceFile& source) {
   const std::string line = first_line_with(log, {"static assertion failed"});
-  if (!mentions(line, "gpuhost/detail/entry.hpp")) return "";
+  if (!contains(line, "gpuhost/detail/entry.hpp")) return "";
   const std::string place = place_of("GPUHOST_PLUGIN", {source});
   if (const std::string stages = missing_stages(log); !stages.empty()) {
     return place + ": a stage is missing; add " + stages + " to the class";
@@ -72,18 +69,18 @@ std::string failed_plugin_assertion(const std::string& log, const SourceFile& so
 
 BuildError explain_compile_error(const std::string& log, const SourceFile& source) {
   std::string reason = first_line_with(log, {"error:", "error #", "fatal  "});
-  if (mentions(reason, "static assertion failed")) {
+  if (contains(reason, "static assertion failed")) {
     const std::string assertion = failed_plugin_assertion(log, source);
     if (!assertion.empty()) return BuildError(assertion, log);
   }
   if (reason.empty()) return BuildError(source.path + ": the compiler failed", log);
 
-  if (mentions(source.text, "gpuhost::") && !mentions(source.text, "<gpuhost/") &&
+  if (contains(source.text, "gpuhost::") && !contains(source.text, "<gpuhost/") &&
       quoted_includes(source.text).empty()) {
     reason += "; write #include <gpuhost/exercise.hpp> at the top";
-  } else if (source.is_learners && mentions(reason, "No such file")) {
+  } else if (source.is_learners && contains(reason, "No such file")) {
     reason += "; only the files that the exercise asks for are used, so put all your code in them";
-  } else if (mentions(reason, "override") && !source.is_learners) {
+  } else if (contains(reason, "override") && !source.is_learners) {
     reason +=
         "; the stages are setup(const gpuhost::Problem&), allocate(gpuhost::Device&), "
         "launch(const gpuhost::Launch&) and verify(gpuhost::Verdict&)";
@@ -96,9 +93,9 @@ void check_link(bool succeeded, const std::string& log, const std::vector<Source
   const std::string export_advice =
       "derive a class from gpuhost::Exercise, and end the file with "
       "`GPUHOST_PLUGIN(\"name\", Class)`; `gpuhost new NAME` writes an example";
-  const bool has_entry = mentions(log, ": definition of gpuhost_plugin\n");
+  const bool has_entry = contains(log, ": definition of gpuhost_plugin\n");
 
-  if (mentions(log, ": definition of main\n")) {
+  if (contains(log, ": definition of main\n")) {
     throw BuildError(place_of("main", sources) + ": remove `main`, since gpuhost runs the code. " +
                      (has_learner ? "The exercise makes the inputs and calls your kernels"
                                   : "Its parts go into the stages setup, allocate, launch and "
@@ -115,7 +112,7 @@ void check_link(bool succeeded, const std::string& log, const std::vector<Source
   for (const std::string_view line : split(log, '\n')) {
     if (!line.empty() && !line.ends_with(" gpuhost_plugin")) shown += std::string(line) + "\n";
   }
-  if (mentions(log, "multiple definition of `gpuhost_plugin'")) {
+  if (contains(log, "multiple definition of `gpuhost_plugin'")) {
     throw BuildError(place_of("GPUHOST_PLUGIN", sources) +
                      (has_learner ? ": remove GPUHOST_PLUGIN, since the exercise brings its own"
                                   : ": only one of a plugin's files may have GPUHOST_PLUGIN"));

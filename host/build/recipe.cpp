@@ -1,8 +1,10 @@
 #include "host/build/recipe.hpp"
 
 #include "host/build/cmake_calls.hpp"
+#include "host/build/solution_marks.hpp"
 #include "host/build/source_text.hpp"
 #include "host/common/console.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>
@@ -16,9 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-bool is_unresolved(const std::string& word) {
-  return word.find("${") != std::string::npos || word.find("$<") != std::string::npos;
-}
+bool is_unresolved(const std::string& word) { return contains(word, "${") || contains(word, "$<"); }
 
 // Knows the variables that are set outside any condition.
 Words expand_variables(const Words& words, const std::map<std::string, Words>& variables) {

@@ -1,7 +1,11 @@
 // What a plugin is built from.
 #pragma once
 
-#include "host/discovery/discovery.hpp"
+#include "host/build/flavor.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
 
 namespace gpuhost {
 

@@ -1,8 +1,9 @@
 #include "host/build/scaffold.hpp"
 
-#include "host/build/kit.hpp"
 #include "host/build/source_text.hpp"
+#include "host/build/starter.hpp"
 #include "host/common/installation.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>

@@ -19,20 +19,4 @@ std::vector<std::string> quoted_includes(std::string_view source);
 // The first line, from 1, on which `name(` stands outside a // comment; 0 if there is none.
 int line_of_call(std::string_view source, std::string_view name);
 
-bool marks_solution(std::string_view source);
-
-// With `// YOUR CODE HERE` in place of each part from `// BEGIN SOLUTION` to `// END SOLUTION`.
-// Marks that do not pair up are an InputError that names `path`.
-std::string without_solution(std::string_view source, const std::string& path);
-
-struct Gap {
-  int line = 0;
-  std::string function;  // may be empty
-};
-
-// The places that a learner's file still leaves as empty as the starter does.
-std::vector<Gap> unwritten_gaps(std::string_view source, std::string_view starter);
-
-std::string replace_all(std::string text, std::string_view old_part, std::string_view new_part);
-
 }  // namespace gpuhost

@@ -1,6 +1,7 @@
 #include "host/build/submission.hpp"
 
 #include "host/build/source_text.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/text.hpp>
 
@@ -21,11 +22,7 @@ constexpr std::size_t most_files_named = 4;
   throw SubmissionError(SubmissionError::Kind::missing, message);
 }
 
-std::string folded_name(const fs::path& path) {
-  std::string name = path.filename();
-  for (char& letter : name) letter = std::tolower(static_cast<unsigned char>(letter));
-  return name;
-}
+std::string folded_name(const fs::path& path) { return lower_case(path.filename()); }
 
 // Named from `folder`. A link within it would only repeat a file, and one that leaves it could
 // lead to the solution or to another learner's work.
@@ -50,15 +47,6 @@ Paths files_below(const fs::path& folder) {
   return files;
 }
 
-std::string some_of(Paths files) {
-  if (files.size() > most_files_named) {
-    const std::size_t more = files.size() - most_files_named + 1;
-    files.resize(most_files_named - 1);
-    files.push_back(format_count(more) + " more");
-  }
-  return list_of(files);
-}
-
 std::string what_is_there(const Paths& files, const std::string& wanted) {
   Paths sources;
   Paths archives;
@@ -68,8 +56,10 @@ std::string what_is_there(const Paths& files, const std::string& wanted) {
       sources.push_back(file);
     }
   }
-  if (!sources.empty()) return "; found " + some_of(sources) + ", but the name must be " + wanted;
-  if (!archives.empty()) return "; unpack " + some_of(archives) + " first";
+  if (!sources.empty()) {
+    return "; found " + some_of(sources, most_files_named) + ", but the name must be " + wanted;
+  }
+  if (!archives.empty()) return "; unpack " + some_of(archives, most_files_named) + " first";
   return "";
 }
 
@@ -83,8 +73,9 @@ std::string find_one(const Paths& files, const std::string& wanted, bool by_whol
   const std::string name = by_whole_path ? wanted : fs::path(wanted).filename().string();
   if (candidates.empty()) throw_missing("no file " + name + what_is_there(files, name));
   if (candidates.size() > 1) {
-    throw SubmissionError(SubmissionError::Kind::ambiguous,
-                          "more than one " + name + ": " + some_of(candidates) + "; keep one");
+    throw SubmissionError(
+        SubmissionError::Kind::ambiguous,
+        "more than one " + name + ": " + some_of(candidates, most_files_named) + "; keep one");
   }
   return candidates[0];
 }

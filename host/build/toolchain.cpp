@@ -1,9 +1,9 @@
 #include "host/build/toolchain.hpp"
 
 #include "host/build/cmake_calls.hpp"
-#include "host/build/environment.hpp"
 #include "host/build/source_text.hpp"
 #include "host/common/installation.hpp"
+#include "host/common/strings.hpp"
 
 #include <fmt/core.h>
 #include <gpuhost/error.hpp>
@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 
 namespace gpuhost {
 namespace {
@@ -84,7 +85,7 @@ Words cuda_architectures() {
 
 // As CMake reads CUDA_ARCHITECTURES.
 std::string architecture_flag(const std::string& architecture) {
-  if (architecture[0] < '0' || architecture[0] > '9') return "-arch=" + architecture;
+  if (!is_digit(architecture[0])) return "-arch=" + architecture;
   const std::string number = architecture.substr(0, architecture.find('-'));
   Words codes;
   if (!architecture.ends_with("-real")) codes.push_back("compute_" + number);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/build/cache.hpp"
-#include "host/discovery/discovery.hpp"
+#include "host/build/flavor.hpp"
 
 namespace gpuhost {
 

@@ -1,5 +1,6 @@
 #include "host/cli/numbers.hpp"
 
+#include "host/common/strings.hpp"
 #include "host/common/suggest.hpp"
 
 #include <gpuhost/error.hpp>
@@ -17,12 +18,9 @@ namespace {
 // It holds every 64-bit integer exactly.
 using Wide = long double;
 
-[[noreturn]] void refuse(const Option::Facts& option, std::string_view text,
-                         const std::string& why) {
+[[noreturn]] void refuse(const OptionFacts& option, std::string_view text, const std::string& why) {
   throw InputError(fmt::format("--{} {} {}", option.name, text.empty() ? "''" : text, why));
 }
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::optional<Wide> read_decimal(std::string_view text) {
   std::string plain;
@@ -54,16 +52,16 @@ std::optional<Wide> read_wide(std::string_view text) {
   return std::copysign(std::pow(std::abs(*base), *exponent), *base);
 }
 
-Wide require_wide(const Option::Facts& option, std::string_view text) {
+Wide require_wide(const OptionFacts& option, std::string_view text) {
   const auto value = read_wide(trim(text));
   if (!value) refuse(option, text, "is not a number; write it like 1000, 2^25, 32Mi or 1e6");
   return *value;
 }
 
-Value to_value(const Option::Facts& option, std::string_view text, Wide number) {
+Value to_value(const OptionFacts& option, std::string_view text, Wide number) {
   Value value = static_cast<double>(number);
   if (!std::isfinite(value.number())) refuse(option, text, "is too large a number");
-  if (option.type == Option::Type::integer) {
+  if (option.type == OptionFacts::Type::integer) {
     if (std::abs(number) >= 0x1p63L) refuse(option, text, "is more than 64 bits can count");
     // 1.1e3 need not come out whole in binary.
     const Wide whole = std::round(number);
@@ -77,7 +75,7 @@ Value to_value(const Option::Facts& option, std::string_view text, Wide number) 
 }
 
 // Whether the commas could be those of 33,554,432, in a number that the option would take.
-bool reads_as_one_number(const Option::Facts& option, const std::vector<std::string_view>& items) {
+bool reads_as_one_number(const OptionFacts& option, const std::vector<std::string_view>& items) {
   const auto is_group = [&](std::string_view item) {
     const bool is_first = item.data() == items[0].data();
     return std::ranges::all_of(item, is_digit) &&
@@ -91,7 +89,7 @@ bool reads_as_one_number(const Option::Facts& option, const std::vector<std::str
          });
 }
 
-[[noreturn]] void refuse_ambiguous(const Option::Facts& option, std::string_view text) {
+[[noreturn]] void refuse_ambiguous(const OptionFacts& option, std::string_view text) {
   std::string one(text);
   std::ranges::replace(one, ',', '_');
   std::string several;
@@ -103,7 +101,7 @@ bool reads_as_one_number(const Option::Facts& option, const std::vector<std::str
                      one, several));
 }
 
-void append_range(const Option::Facts& option, std::string_view text, std::vector<Value>& values) {
+void append_range(const OptionFacts& option, std::string_view text, std::vector<Value>& values) {
   const std::vector<std::string_view> parts = split(text, ':');
   if (parts.size() > 3) refuse(option, text, "is no range; write FIRST:LAST:STEP or FIRST:LAST:x2");
   const std::string_view stride = parts.size() == 3 ? trim(parts[2]) : "1";
@@ -122,7 +120,7 @@ void append_range(const Option::Facts& option, std::string_view text, std::vecto
     refuse(option, text, "has more than " + format_count(most_cases) + " values");
   }
   // Sums of 0.1 drift, and must not lose the last value by that.
-  const Wide slack = option.type == Option::Type::real ? 1e-12L * (last - first) : 0;
+  const Wide slack = option.type == OptionFacts::Type::real ? 1e-12L * (last - first) : 0;
   for (int i = 0; i <= steps + 1; ++i) {
     const Wide number = multiplies ? first * std::pow(step, i) : first + step * i;
     if (number <= last + slack) values.push_back(to_value(option, text, number));
@@ -131,7 +129,7 @@ void append_range(const Option::Facts& option, std::string_view text, std::vecto
 
 }  // namespace
 
-void require_within_limits(const Option::Facts& option, const Value& value) {
+void require_within_limits(const OptionFacts& option, const Value& value) {
   if (value.number() < option.minimum) {
     refuse(option, value.text(),
            fmt::format("is less than the least allowed ({})", option.minimum));
@@ -139,21 +137,21 @@ void require_within_limits(const Option::Facts& option, const Value& value) {
   if (value.number() > option.maximum) {
     refuse(option, value.text(), fmt::format("is more than the most allowed ({})", option.maximum));
   }
-  if (option.type == Option::Type::integer && value.integer() % option.multiple != 0) {
+  if (option.type == OptionFacts::Type::integer && value.integer() % option.multiple != 0) {
     refuse(option, value.text(), fmt::format("is not a multiple of {}", option.multiple));
   }
 }
 
-Value parse_number(const Option::Facts& option, std::string_view text) {
+Value parse_number(const OptionFacts& option, std::string_view text) {
   return to_value(option, text, require_wide(option, text));
 }
 
-std::vector<Value> parse_sweep(const Option::Facts& option, std::string_view text) {
+std::vector<Value> parse_sweep(const OptionFacts& option, std::string_view text) {
   const std::vector<std::string_view> items = split(text, ',');
-  if (option.scope != Option::Scope::launch && reads_as_one_number(option, items)) {
+  if (option.scope != OptionFacts::Scope::launch && reads_as_one_number(option, items)) {
     refuse_ambiguous(option, text);
   }
-  if (option.type == Option::Type::real && option.minimum > 0 && text.starts_with("0,")) {
+  if (option.type == OptionFacts::Type::real && option.minimum > 0 && text.starts_with("0,")) {
     refuse(option, text, "is a list that starts with 0; write a fraction with a point");
   }
   std::vector<Value> values;

@@ -1,7 +1,7 @@
 // Numbers and sweeps as people type them.
 #pragma once
 
-#include <gpuhost/option.hpp>
+#include "plugin_api/src/facts.hpp"
 
 namespace gpuhost {
 
@@ -10,12 +10,12 @@ inline constexpr std::size_t most_cases = 100'000;
 
 // 1024, 2^25, 32Mi, 1e6 or 33_554_432, as the option's type and within its limits. These throw an
 // InputError that names the option, the value and the limit.
-Value parse_number(const Option::Facts& option, std::string_view text);
+Value parse_number(const OptionFacts& option, std::string_view text);
 
 // Also lists (32,64), ranges with a step (32:1024:32) and ranges with a factor (32:512:x2).
-std::vector<Value> parse_sweep(const Option::Facts& option, std::string_view text);
+std::vector<Value> parse_sweep(const OptionFacts& option, std::string_view text);
 
-void require_within_limits(const Option::Facts& option, const Value& value);
+void require_within_limits(const OptionFacts& option, const Value& value);
 
 // Throws unless `text` is among the choices.
 void require_choice(const std::string& option, const std::string& text,

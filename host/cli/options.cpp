@@ -90,17 +90,17 @@ std::string GivenOptions::choice(const std::string& name, const Arguments& choic
 std::optional<std::int64_t> GivenOptions::integer(const std::string& name, std::int64_t minimum,
                                                   std::int64_t maximum) const {
   if (!has(name)) return std::nullopt;
-  const Option::Facts option{.name = name,
-                             .minimum = static_cast<double>(minimum),
-                             .maximum = static_cast<double>(maximum)};
+  const OptionFacts option{.name = name,
+                           .minimum = static_cast<double>(minimum),
+                           .maximum = static_cast<double>(maximum)};
   return parse_number(option, text(name)).integer();
 }
 
 std::optional<double> GivenOptions::number(const std::string& name, double minimum,
                                            double maximum) const {
   if (!has(name)) return std::nullopt;
-  const Option::Facts option{
-      .name = name, .type = Option::Type::real, .minimum = minimum, .maximum = maximum};
+  const OptionFacts option{
+      .name = name, .type = OptionFacts::Type::real, .minimum = minimum, .maximum = maximum};
   return parse_number(option, text(name)).number();
 }
 
@@ -168,8 +168,9 @@ std::string OptionSet::help() const {
 
 std::vector<OptionSpec> OptionSet::all() const {
   std::vector<OptionSpec> options;
-  for (const auto& [title, group] : groups_)
+  for (const auto& [title, group] : groups_) {
     options.insert(options.end(), group.begin(), group.end());
+  }
   return options;
 }
 

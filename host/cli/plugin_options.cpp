@@ -13,19 +13,19 @@
 namespace gpuhost {
 namespace {
 
-using Type = Option::Type;
+using Type = OptionFacts::Type;
 
-bool sweeps(const Option::Facts& option) {
-  return option.scope != Option::Scope::setting &&
+bool sweeps(const OptionFacts& option) {
+  return option.scope != OptionFacts::Scope::setting &&
          (option.type == Type::integer || option.type == Type::real || option.type == Type::choice);
 }
 
-std::string value_name(const Option::Facts& option) {
+std::string value_name(const OptionFacts& option) {
   constexpr std::array names{"N", "X", "NAME", "TEXT", "FILE", ""};
   return names.at(static_cast<std::size_t>(option.type));
 }
 
-std::string help_of(const Option::Facts& option) {
+std::string help_of(const OptionFacts& option) {
   std::string help = option.help.empty() ? option.name : option.help;
   if (option.type == Type::choice) help += ": " + list_of(option.choices, "or");
   if (!option.default_text.empty()) return help + " (default: " + option.default_text + ")";
@@ -37,7 +37,7 @@ std::string help_of(const Option::Facts& option) {
       option.cpu_defaults.empty() ? "" : "; on the CPU " + option.cpu_defaults.front().text());
 }
 
-std::vector<Value> read_values(const Option::Facts& option, const Arguments& texts) {
+std::vector<Value> read_values(const OptionFacts& option, const Arguments& texts) {
   if (option.type == Type::flag) return {1};
   std::vector<Value> values;
   for (const std::string& text : texts) {
@@ -75,53 +75,46 @@ PluginOptions::PluginOptions(PluginFacts plugin) : plugin_(std::move(plugin)) {
         "cannot load the plugin '{}': the option {} is taken; give it another name in `describe`",
         plugin_.name, is_name_free ? std::string{'-', letter} : "--" + name));
   };
-  const Description::Facts& description = plugin_.description;
-  for (const Option& option : description.options)
-    claim(option.facts().name, option.facts().letter);
-  if (!description.variant_option.empty()) {
-    claim(description.variant_option, description.variant_letter);
+  for (const OptionFacts& option : plugin_.options) claim(option.name, option.letter);
+  if (!plugin_.variant_option.empty()) {
+    claim(plugin_.variant_option, plugin_.variant_letter);
   }
 }
 
 OptionSet PluginOptions::option_set() const {
-  const Description::Facts& description = plugin_.description;
   std::vector<OptionSpec> specs;
-  for (const Option& option : description.options) {
-    const Option::Facts& facts = option.facts();
+  for (const OptionFacts& facts : plugin_.options) {
     specs.push_back({facts.name, value_name(facts), help_of(facts), sweeps(facts), facts.letter});
   }
   // It is declared first, but is the least telling; and some exercises have no use for it.
-  const bool takes_block = std::ranges::any_of(description.variants, [](const Variant& variant) {
-    return variant.facts().takes_all || std::ranges::count(variant.facts().takes, "cuda-block") > 0;
-  });
+  const bool takes_block = std::ranges::any_of(
+      plugin_.variants, [](const VariantFacts& variant) { return variant.takes("cuda-block"); });
   if (!takes_block) specs.front().help.clear();
   std::rotate(specs.begin(), specs.begin() + 1, specs.end());
-  if (!description.variant_option.empty()) {
-    specs.push_back({description.variant_option, "A,B", "the same as --variant", true,
-                     description.variant_letter});
+  if (!plugin_.variant_option.empty()) {
+    specs.push_back(
+        {plugin_.variant_option, "A,B", "the same as --variant", true, plugin_.variant_letter});
   }
   return OptionSet().add("Options of " + plugin_.name, specs);
 }
 
 std::string PluginOptions::introduction() const {
-  const Description::Facts& description = plugin_.description;
   std::string text = "Usage: gpuhost --plugin " + plugin_.name;
-  for (const Option& option : description.options) {
-    if (option.facts().positional) text += " [" + option.facts().name + "]";
+  for (const OptionFacts& option : plugin_.options) {
+    if (option.positional) text += " [" + option.name + "]";
   }
   text += " [options]\n\n";
-  if (!description.summary.empty()) text += description.summary + "\n\n";
+  if (!plugin_.summary.empty()) text += plugin_.summary + "\n\n";
   text += "Variants:\n";
-  for (const Variant& variant : description.variants) {
-    const std::string line = fmt::format("{:<17} {}", variant.facts().name, variant.facts().help);
+  for (const VariantFacts& variant : plugin_.variants) {
+    const std::string line = fmt::format("{:<17} {}", variant.name, variant.help);
     text += fmt::format("  {}\n", trim(line));
   }
   return text;
 }
 
 void PluginOptions::name_operands(GivenOptions& given) const {
-  for (const Option& option : plugin_.description.options) {
-    const Option::Facts& facts = option.facts();
+  for (const OptionFacts& facts : plugin_.options) {
     if (!facts.positional || given.has(facts.name) || given.operands.empty()) continue;
     given.named[facts.name] = {given.operands.front()};
     given.operands.erase(given.operands.begin());
@@ -129,13 +122,24 @@ void PluginOptions::name_operands(GivenOptions& given) const {
   refuse_operands(given);
 }
 
+void PluginOptions::require_partners(const GivenOptions& given) const {
+  for (const OptionFacts& option : plugin_.options) {
+    for (const std::string& partner : option.partners) {
+      if (given.has(option.name) == given.has(partner)) continue;
+      throw InputError(fmt::format("--{} is missing; give both --{} and --{}, or neither",
+                                   given.has(partner) ? option.name : partner, option.name,
+                                   partner));
+    }
+  }
+}
+
 std::vector<std::string> PluginOptions::take_variants(GivenOptions& given) const {
   std::vector<std::string> known;
-  for (const Variant& variant : plugin_.description.variants) known.push_back(variant.facts().name);
+  for (const VariantFacts& variant : plugin_.variants) known.push_back(variant.name);
   std::vector<std::string> chosen;
-  for (const std::string& option : {std::string("variant"), plugin_.description.variant_option}) {
+  for (const std::string& option : {std::string("variant"), plugin_.variant_option}) {
     if (!given.has(option)) continue;
-    const Option::Facts facts{.name = option, .type = Type::choice, .choices = known};
+    const OptionFacts facts{.name = option, .type = Type::choice, .choices = known};
     for (const Value& name : read_values(facts, given.all(option))) chosen.push_back(name.text());
     given.named.erase(option);
   }
@@ -144,9 +148,9 @@ std::vector<std::string> PluginOptions::take_variants(GivenOptions& given) const
 
 PlanRequest PluginOptions::take_request(GivenOptions& given) const {
   name_operands(given);
+  require_partners(given);
   PlanRequest request;
-  for (const Option& option : plugin_.description.options) {
-    const Option::Facts& facts = option.facts();
+  for (const OptionFacts& facts : plugin_.options) {
     if (!given.has(facts.name)) continue;
     request.given[facts.name] = read_values(facts, given.all(facts.name));
     given.named.erase(facts.name);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/cli/options.hpp"
-#include "host/plan/planned_case.hpp"
-#include "host/worker/queries.hpp"
+#include "host/cli/request.hpp"
+#include "plugin_api/src/facts.hpp"
 
 namespace gpuhost {
 
@@ -22,6 +22,7 @@ class PluginOptions {
 
  private:
   void name_operands(GivenOptions& given) const;
+  void require_partners(const GivenOptions& given) const;
   std::vector<std::string> take_variants(GivenOptions& given) const;
 
   PluginFacts plugin_;

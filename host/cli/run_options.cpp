@@ -3,9 +3,17 @@
 #include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 namespace gpuhost {
+namespace {
+
+double read_timeout(const GivenOptions& given, double otherwise) {
+  return given.number("timeout", 0.001, 1e7).value_or(otherwise);
+}
+
+}  // namespace
 
 OptionSpec plugin_dir_option() {
   return {"plugin-dir", "DIR", "look for plugins here first, then in GPUHOST_PLUGIN_PATH", true};
@@ -35,7 +43,7 @@ void add_sweep_options(OptionSet& options) {
                {"timeout", "SECONDS",
                 "the limit for a case (default: 60; 180 on the CPU or under --check)"},
                {"shard", "I/N", "run part I of N, counted from 0"},
-               {"grading"}});
+               {"grading"}});  // between `grade` and its runs
 }
 
 std::string sweep_syntax_help() {
@@ -59,8 +67,13 @@ RunSettings read_run_settings(const GivenOptions& given, const std::string& back
                      .checking = given.has("check")},
           .seed = static_cast<std::uint64_t>(given.integer("seed", 0, INT64_MAX).value_or(1)),
           .samples = static_cast<std::size_t>(given.integer("samples", 1, 1'000'000).value_or(0)),
-          .timeout = given.number("timeout", 0.001, 1e7).value_or(is_slow ? 180 : 60),
+          .timeout = read_timeout(given, is_slow ? 180 : 60),
           .concludes = !given.has("grading")};
+}
+
+double read_loading_timeout(const Arguments& arguments) {
+  if (std::ranges::count(arguments, "--grading") == 0) return 0;
+  return read_timeout(OptionSet().add("", {{"timeout", "SECONDS"}}).parse_known(arguments), 0);
 }
 
 Shard read_shard(const GivenOptions& given) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/cli/options.hpp"
-#include "host/stages/run_settings.hpp"
+#include "host/cli/request.hpp"
 
 namespace gpuhost {
 
@@ -17,6 +17,10 @@ std::string sweep_syntax_help();
 int read_device_index(const GivenOptions& given);
 RunSettings read_run_settings(const GivenOptions& given, const std::string& backend,
                               const std::string& library);
+
+// Under `grade`, --timeout also holds for a submission's static initialisers. Otherwise 0, since
+// the option may turn out to be the plugin's.
+double read_loading_timeout(const Arguments& arguments);
 
 struct Shard {
   int index = 0;

@@ -1,6 +1,6 @@
+#include "host/cli/destinations.hpp"
 #include "host/cli/options.hpp"
 #include "host/reports/comparison.hpp"
-#include "host/reports/destinations.hpp"
 #include "host/results/cases.hpp"
 
 #include <gpuhost/error.hpp>
@@ -71,8 +71,9 @@ int run_compare(const Arguments& arguments) {
   const std::optional<GivenOptions> given = parse_command(options, arguments, compare_usage);
   if (!given) return exit_verified;
   const Arguments& paths = given->operands;
-  if (paths.size() != 2)
+  if (paths.size() != 2) {
     throw InputError("compare takes two results files: `gpuhost compare OLD NEW`");
+  }
   const double threshold = threshold_of(*given);
   const Destinations destinations(*given, {"json", "csv", "junit"}, paths);
 

@@ -1,10 +1,13 @@
 #include "host/build/source_text.hpp"
+#include "host/build/submission.hpp"
+#include "host/cli/destinations.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/common/interrupt.hpp"
 #include "host/common/machine.hpp"
+#include "host/grade/arguments.hpp"
+#include "host/grade/feedback.hpp"
 #include "host/grade/gradebook_text.hpp"
 #include "host/grade/grader.hpp"
-#include "host/reports/destinations.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
@@ -29,7 +32,7 @@ OptionSet grade_options() {
   OptionSet options;
   options
       .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
-                       {"plugin-dir", "DIR", "look for it here first", true},
+                       plugin_dir_option(),
                        {"no-check", "", "do not run the submissions under --check as well"},
                        {"check", "", ""},
                        {"shard", "I/N", "grade part I of the submissions, counted from 0"},
@@ -43,52 +46,6 @@ OptionSet grade_options() {
                       {"junit", "FILE", "write a test case for each submission"},
                       {"feedback", "DIR", "write NAME.txt for each learner, without the seed"}});
   return options;
-}
-
-struct SortedArguments {
-  Arguments own;
-  Arguments for_runs;
-  std::string folder;
-};
-
-// Which of the other options take a value is for the run command to know. So DIR is the first word
-// that follows no such option, or else the first that is a folder.
-SortedArguments sort_arguments(const Arguments& arguments) {
-  OptionSet known = grade_options();
-  add_general_options(known);
-  const std::vector<OptionSpec> specs = known.all();
-  SortedArguments sorted;
-  Arguments& others = sorted.for_runs;
-  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
-    const std::string option = word->substr(0, word->find('='));
-    const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
-      return option == "--" + candidate.name || option == std::string{'-', candidate.letter};
-    });
-    if (option == "--with" || option == "--report" || option == "--in-process") {
-      throw InputError("`grade` takes no " + option + "; see `gpuhost grade --help`");
-    }
-    (spec == specs.end() ? others : sorted.own).push_back(*word);
-    const bool value_follows = spec != specs.end() && !spec->value.empty() && option == *word;
-    if (value_follows && word + 1 != arguments.end()) sorted.own.push_back(*++word);
-  }
-
-  auto folder = others.end();
-  for (auto word = others.begin(); word != others.end(); ++word) {
-    if (word->starts_with('-')) continue;
-    std::error_code ignored;
-    const bool may_be_value = word != others.begin() && word[-1].starts_with('-') &&
-                              word[-1].find('=') == std::string::npos;
-    if (!may_be_value) {
-      if (folder == others.end() || fs::is_directory(*word, ignored)) folder = word;
-      break;
-    }
-    if (folder == others.end() && fs::is_directory(*word, ignored)) folder = word;
-  }
-  if (folder != others.end()) {
-    sorted.folder = *folder;
-    others.erase(folder);
-  }
-  return sorted;
 }
 
 GradingOptions read_grading_options(const GivenOptions& given, const Arguments& for_runs) {
@@ -113,13 +70,40 @@ void require_own_verifier(const Recipe& recipe) {
   }
 }
 
-void prepare_feedback_folder(const std::string& folder, std::vector<Grade>& grades) {
+void require_outside_submissions(const Arguments& outputs, const std::vector<Grade>& grades) {
+  const auto as_folder = [](const std::string& path) {
+    std::error_code ignored;
+    return (fs::weakly_canonical(fs::absolute(path), ignored) / "").string();
+  };
+  for (const std::string& output : outputs) {
+    for (const Grade& grade : grades) {
+      if (!as_folder(output).starts_with(as_folder(grade.path))) continue;
+      throw InputError(output + " is part of the submission '" + grade.name +
+                       "', which `grade` never changes; name another place");
+    }
+  }
+}
+
+bool holds_work(const Grade& grade, const Recipe& recipe) {
+  try {
+    find_learner_files(grade.path, recipe.learner_sources);
+    return true;
+  } catch (const SubmissionError& error) {
+    return error.kind != SubmissionError::Kind::missing;
+  }
+}
+
+void prepare_feedback_folder(const std::string& folder, const Recipe& recipe,
+                             std::vector<Grade>& grades) {
   std::error_code failure;
+  // It may lie among the submissions, from the last time.
+  std::erase_if(grades, [&](const Grade& grade) {
+    return fs::equivalent(grade.path, folder, failure) && !holds_work(grade, recipe);
+  });
+  require_outside_submissions({folder}, grades);
   fs::create_directories(folder, failure);
   if (failure) throw InputError("cannot make the folder " + folder + ": " + failure.message());
   require_writable(folder + "/feedback.txt");
-  // It may lie among the submissions, from the last time.
-  std::erase_if(grades, [&](const Grade& g) { return fs::equivalent(g.path, folder, failure); });
 }
 
 void keep_share(Gradebook& book, const Shard& shard) {
@@ -133,7 +117,7 @@ void keep_share(Gradebook& book, const Shard& shard) {
 }
 
 int run_grade(const Arguments& arguments) {
-  const SortedArguments sorted = sort_arguments(arguments);
+  const SortedArguments sorted = sort_arguments(arguments, grade_options());
   const auto given = parse_command(grade_options(), sorted.own, grade_usage);
   if (!given) return exit_verified;
   if (sorted.folder.empty() || !given->has("plugin")) {
@@ -146,10 +130,11 @@ int run_grade(const Arguments& arguments) {
   require_own_verifier(recipe);
   options.is_source = !plugin.built();
 
-  const Destinations destinations(*given, {"csv", "json", "junit"});
+  const Destinations destinations(*given, {"csv", "json", "junit"}, plugin.source_files());
   Gradebook book;
   book.grades = list_submissions(sorted.folder);
-  if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), book.grades);
+  if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), recipe, book.grades);
+  require_outside_submissions(destinations.files(), book.grades);
   keep_share(book, shard);
 
   catch_interrupts();

@@ -24,8 +24,7 @@ int list_plugins(const Arguments& arguments) {
   for (const BuiltPlugin& plugin : plugins) {
     try {
       const PluginFacts facts = describe_plugin(worker, plugin.portable_library());
-      fmt::print("{}\n",
-                 trim(fmt::format("{:{}}  {}", plugin.name, width, facts.description.summary)));
+      fmt::print("{}\n", trim(fmt::format("{:{}}  {}", plugin.name, width, facts.summary)));
       if (console::verbosity() != console::Verbosity::verbose) continue;
       for (const auto& [flavor, library] : plugin.libraries) fmt::print("    {}\n", library);
     } catch (const MachineError& error) {

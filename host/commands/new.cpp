@@ -1,7 +1,8 @@
 #include "host/build/scaffold.hpp"
-#include "host/cli/options.hpp"
+#include "host/cli/destinations.hpp"
+#include "host/cli/run_options.hpp"
+#include "host/common/strings.hpp"
 #include "host/discovery/plugin.hpp"
-#include "host/reports/destinations.hpp"
 #include "host/reports/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -21,10 +22,7 @@ constexpr std::size_t longest_name = 64;
 // It becomes a file name, a CMake target, a word in a Makefile and a string in C++.
 std::string checked_name(std::string name) {
   if (name.ends_with('/')) name.pop_back();
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto fits = [&](char c) {
-    return is_letter(c) || (c >= '0' && c <= '9') || c == '-' || c == '_';
-  };
+  const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; };
   if (name.empty() || name.size() > longest_name || !is_letter(name[0]) ||
       !std::ranges::all_of(name, fits)) {
     throw InputError(fmt::format(
@@ -49,7 +47,7 @@ int run_new(const Arguments& arguments) {
   OptionSet options;
   options.add("Options",
               {{"from", "PLUGIN", "write this exercise's starter, with the kernels left to you"},
-               {"plugin-dir", "DIR", "look for that plugin here first", true}});
+               plugin_dir_option()});
   const auto given = parse_command(options, arguments, "Usage: gpuhost new NAME [--from PLUGIN]");
   if (!given) return exit_verified;
   if (given->operands.size() != 1) {

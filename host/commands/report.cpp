@@ -1,3 +1,4 @@
+#include "host/cli/run_options.hpp"
 #include "host/common/console.hpp"
 #include "host/discovery/plugin.hpp"
 #include "host/reports/outputs.hpp"
@@ -38,8 +39,9 @@ void work_out_findings(Results& results, const GivenOptions& given) {
     Worker worker;
     if (given.has("plugin")) {
       const std::string chosen = describe_plugin(worker, library).name;
-      if (chosen != name)
+      if (chosen != name) {
         throw InputError("--plugin is '" + chosen + "', but these results are of '" + name + "'");
+      }
     }
     return write_report(worker, library, results);
   }
@@ -56,8 +58,9 @@ Results load_results(const GivenOptions& given) {
   if (Results& only = files.front().results; files.size() == 1 && only.run.shards == 1) {
     // A file that gpuhost wrote has its findings; one that a script wrote has none.
     const bool lacks_findings = only.document.sections.empty() && only.run.gpuhost_version.empty();
-    if (given.has("plugin") || (lacks_findings && !only.cases.empty()))
+    if (given.has("plugin") || (lacks_findings && !only.cases.empty())) {
       work_out_findings(only, given);
+    }
     return std::move(only);
   }
   Merged merged = merge_results(std::move(files));
@@ -75,10 +78,9 @@ Results load_results(const GivenOptions& given) {
 int run_report(const Arguments& arguments) {
   OptionSet options;
   add_output_options(options);
-  options.add(
-      "Findings",
-      {{"plugin", "NAME|FILE|DIR", "have this plugin work out the findings anew"},
-       {"plugin-dir", "DIR", "look here first for the plugin that the results name", true}});
+  options.add("Findings",
+              {{"plugin", "NAME|FILE|DIR", "have this plugin work out the findings anew"},
+               plugin_dir_option()});
   const std::optional<GivenOptions> given = parse_command(options, arguments, report_usage);
   if (!given) return exit_verified;
   if (given->operands.empty()) {

@@ -29,13 +29,15 @@ OptionSet with_host_options(OptionSet options) {
   return options;
 }
 
+constexpr const char* host_usage = R"(Usage: gpuhost --plugin NAME|FILE|DIR [options]
+       gpuhost COMMAND [options]
+
+Checks, times and explains CUDA kernels, with or without a GPU. Add --help to a plugin or a
+command for its own options.
+)";
+
 int show_host_help() {
-  fmt::print(
-      "Usage: gpuhost --plugin NAME|FILE|DIR [options]\n"
-      "       gpuhost COMMAND [options]\n\n"
-      "Checks, times and explains CUDA kernels, with or without a GPU. Add --help to a plugin or "
-      "a\n"
-      "command for its own options.\n\nCommands:\n");
+  fmt::print("{}\nCommands:\n", host_usage);
   for (const Command* command : all_commands()) {
     if (*command->summary == 0) continue;
     fmt::print("  {:<20}{}\n", fmt::format("{} {}", command->name, command->operands),
@@ -65,7 +67,7 @@ void describe_run(RunInfo& run, const RunSettings& settings, const PluginFacts& 
                   const Arguments& arguments) {
   run.gpuhost_version = version();
   run.plugin = facts.name;
-  run.summary = facts.description.summary;
+  run.summary = facts.summary;
   run.command = {"gpuhost"};
   run.command.insert(run.command.end(), arguments.begin(), arguments.end());
   run.started = utc_now();
@@ -95,7 +97,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   Worker worker(worker_settings);
   const BackendChoice choice = choose_backend(worker, plugin, selection);
   const std::string library = plugin.library(choice.flavor);
-  const PluginFacts facts = describe_plugin(worker, library);
+  const PluginFacts facts = describe_plugin(worker, library, read_loading_timeout(arguments));
 
   const PluginOptions plugin_options(facts);
   GivenOptions given = with_host_options(plugin_options.option_set()).parse(arguments);
@@ -105,12 +107,9 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   request.for_learner = given.has("with");
   const RunSettings settings = read_run_settings(given, choice.backend, library);
   const Shard shard = read_shard(given);
-  Arguments sources = plugin.learner_files();
-  if (std::error_code ignored; std::filesystem::is_regular_file(given.text("plugin"), ignored)) {
-    sources.push_back(given.text("plugin"));
-  }
+  const Arguments sources = plugin.source_files();
   Outputs outputs(given, sources);
-  refuse_piped_inputs(facts.description, request);
+  refuse_piped_inputs(facts, request);
 
   Results results{.run = worker.ask(OpenQuestion{settings})};
   describe_run(results.run, settings, facts, arguments);
@@ -119,9 +118,9 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   results.run.shards = shard.count;
   SweepPlan plan = worker.ask(PlanQuestion{settings, request});
   const bool prints_file =
-      reconcile_plugin_files(facts.description, plan.cases, outputs.destinations());
+      reconcile_plugin_files(facts, plan.cases, sources, outputs.destinations());
   console::inform(choice.announcement(results.run.device));
-  for (const std::string& note : plan.notes) console::warn(note);
+  for (const std::string& warning : plan.warnings) console::warn(warning);
   keep_shard(plan.cases, results.run);
 
   if (!worker_settings.in_process) catch_interrupts();
@@ -135,7 +134,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   results.run.partial = sweep.results.size() < plan.cases.size();
   results.cases = std::move(sweep.results);
 
-  add_loop_figures(results, facts.description, plugin, choice.flavor);
+  add_loop_figures(results, facts, plugin, choice.flavor);
   Worker reporter(worker_settings);
   write_report(reporter, plugin.portable_library(), results);
   outputs.write(results);

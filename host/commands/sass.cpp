@@ -1,4 +1,5 @@
-#include "host/cli/options.hpp"
+#include "host/cli/destinations.hpp"
+#include "host/cli/run_options.hpp"
 #include "host/common/console.hpp"
 #include "host/common/module.hpp"
 #include "host/discovery/plugin.hpp"
@@ -9,7 +10,6 @@
 #include <fmt/core.h>
 
 #include <gpuhost/error.hpp>
-#include <gpuhost/files.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -30,7 +30,7 @@ OptionSet sass_options() {
       {{"kernel", "TEXT", "only the kernels with this in their name; may be repeated", true},
        {"arch", "sm_NN", "only this architecture; also that of a listing that names none"},
        {"with", "FILE|DIR", "a plugin with a learner's kernels in place of its own"},
-       {"plugin-dir", "DIR", "look for plugins here first", true},
+       plugin_dir_option(),
        {"brief", "", "leave out the tables of instructions"},
        {"save", "FILE", "keep the listing"},
        {"json", "FILE", "write the analysis as JSON; - is standard output"}});
@@ -145,32 +145,6 @@ std::string file_to_read(const std::string& operand, const GivenOptions& given) 
   }
 }
 
-void check_outputs(const GivenOptions& given) {
-  const auto identity = [](const std::string& path) {
-    std::error_code unreadable;
-    const std::filesystem::path resolved =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
-    return unreadable || path == "-" ? path : resolved.string();
-  };
-  Arguments taken;
-  for (const std::string& input : {given.operands[0], given.text("results")}) {
-    if (!input.empty() && input != "-") taken.push_back(identity(input));
-  }
-  for (const char* option : {"save", "json"}) {
-    if (!given.has(option)) continue;
-    const std::string path = given.text(option);
-    if (path.empty()) throw InputError(fmt::format("--{} needs a file's name", option));
-    if (path != "-") require_writable(path);
-    if (std::ranges::count(taken, identity(path)) > 0) {
-      throw InputError(
-          fmt::format("--{} {} is already this command's input or other output; name "
-                      "another file",
-                      option, path));
-    }
-    taken.push_back(identity(path));
-  }
-}
-
 // A --json with no file after it means standard output.
 Arguments with_json_target(Arguments arguments) {
   const auto json = std::ranges::find(arguments, "--json");
@@ -189,7 +163,9 @@ int run_sass(const Arguments& arguments) {
                     "got {}; see `gpuhost sass --help`",
                     given->operands.size()));
   }
-  check_outputs(*given);
+  // The module writes them, since a listing may be too large to hand over.
+  const Destinations checked(*given, {"save", "json"},
+                             {given->operands[0], given->text("results")});
   SassRequest request{.kernels = given->all("kernel"),
                       .architecture = given->text("arch"),
                       .model = chosen_model(*given),

@@ -23,7 +23,8 @@ std::string library_folder() { return installation_root() + "/lib/gpuhost"; }
 std::string find_cuda_tool(const std::string& name) {
   std::vector<std::string> folders;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const char* root = std::getenv(variable)) folders.push_back(std::string(root) + "/bin");
+    const std::string root = environment_variable(variable);
+    if (!root.empty()) folders.push_back(root + "/bin");
   }
   folders.emplace_back("/usr/local/cuda/bin");
   return find_program(name, folders);

@@ -1,5 +1,7 @@
 #include "host/common/suggest.hpp"
 
+#include "host/common/strings.hpp"
+
 #include <algorithm>
 #include <cctype>
 
@@ -34,7 +36,7 @@ std::string suggestion(const std::string& typed, const std::vector<std::string>&
   const std::string* nearest = nullptr;
   std::size_t least = std::max<std::size_t>(1, typed.size() / 3) + 1;
   for (const std::string& name : known) {
-    const bool is_part = typed.size() >= 3 && name.find(typed) != std::string::npos;
+    const bool is_part = typed.size() >= 3 && contains(name, typed);
     const std::size_t edits = is_part ? 1 : edit_distance(typed, name);
     if (edits < least) {
       least = edits;

@@ -6,6 +6,7 @@
 #include "host/discovery/elf_exports.hpp"
 
 #include <gpuhost/error.hpp>
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -50,11 +51,6 @@ std::set<fs::path> libraries_in(const std::string& folder) {
 
 }  // namespace
 
-std::string to_string(Flavor flavor) {
-  constexpr std::array names{"cpu", "cuda", "check"};
-  return names.at(static_cast<std::size_t>(flavor));
-}
-
 const std::string& BuiltPlugin::portable_library() const { return libraries.begin()->second; }
 
 std::vector<std::string> plugin_folders(const std::vector<std::string>& from_options) {
@@ -65,11 +61,10 @@ std::vector<std::string> plugin_folders(const std::vector<std::string>& from_opt
       throw InputError("--plugin-dir " + folder + " is not a folder");
     }
   }
-  if (const char* path = std::getenv("GPUHOST_PLUGIN_PATH")) {
-    // Unlike in PATH, an empty item does not mean the current folder.
-    for (const std::string_view folder : split(path, ':')) {
-      if (!folder.empty()) folders.emplace_back(folder);
-    }
+  // Unlike in PATH, an empty item does not mean the current folder.
+  const std::string path = environment_variable("GPUHOST_PLUGIN_PATH");
+  for (const std::string_view folder : split(path, ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
   }
   folders.push_back(library_folder() + "/plugins");
   return folders;
@@ -81,8 +76,9 @@ std::vector<BuiltPlugin> discover_plugins(const std::vector<std::string>& folder
     for (const fs::path& library : libraries_in(folder)) {
       const std::optional<LibraryName> name = parse_library_name(library);
       std::string why_not = why_not_a_plugin(library);
-      if (why_not.empty() && !name)
+      if (why_not.empty() && !name) {
         why_not = "its name does not end in .cpu.so, .cuda.so or .check.so";
+      }
       if (!why_not.empty() || !name) {
         console::warn("passing over " + library.string() + ": " + why_not);
         continue;

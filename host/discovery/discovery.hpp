@@ -1,14 +1,12 @@
 #pragma once
 
+#include "host/build/flavor.hpp"
+
 #include <map>
 #include <string>
 #include <vector>
 
 namespace gpuhost {
-
-// The three builds of a plugin.
-enum class Flavor { cpu, cuda, check };
-std::string to_string(Flavor flavor);
 
 struct BuiltPlugin {
   std::string name;

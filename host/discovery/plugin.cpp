@@ -3,6 +3,7 @@
 #include "host/build/builder.hpp"
 #include "host/build/kit.hpp"
 #include "host/build/source_text.hpp"
+#include "host/build/starter.hpp"
 #include "host/build/submission.hpp"
 #include "host/build/toolchain.hpp"
 #include "host/common/console.hpp"
@@ -76,7 +77,7 @@ Plugin::Plugin(const std::string& name_or_path, const std::string& with,
 }
 
 Recipe Plugin::teaching_recipe() const {
-  const std::optional<Recipe> recipe = recipe_ ? recipe_ : read_kit(*built_);
+  const std::optional<Recipe> recipe = recipe_ ? recipe_ : read_kit(built_->folder, built_->name);
   if (!recipe) {
     throw InputError(
         fmt::format("'{0}' leaves nothing for a learner to write: there is no {0}.kit in {1}. "
@@ -124,28 +125,20 @@ std::string Plugin::portable_library() const {
   return library(recipe_->flavors.empty() ? Flavor::cpu : recipe_->flavors[0]);
 }
 
-std::string Plugin::advice() const {
-  return learner_files_.empty() ? "" : where_to_go_on(*recipe_, learner_files_);
+std::vector<std::string> Plugin::source_files() const {
+  std::vector<std::string> files = learner_files_;
+  if (built_) {
+    for (const auto& [flavor, library] : built_->libraries) files.push_back(library);
+  }
+  if (!recipe_) return files;
+  for (const auto* names : {&recipe_->sources, &recipe_->learner_sources, &recipe_->cuda_sources}) {
+    for (const std::string& name : *names) files.push_back(recipe_->path_of(name));
+  }
+  return files;
 }
 
-std::string where_to_go_on(const Recipe& recipe, const std::vector<std::string>& learner_files) {
-  std::string first;
-  std::size_t left = 0;
-  std::size_t all = 0;
-  for (std::size_t i = 0; i < learner_files.size(); ++i) {
-    const std::string starter = starter_source(recipe, recipe.learner_sources[i]);
-    const std::vector<Gap> gaps = unwritten_gaps(read_source(learner_files[i]), starter);
-    if (first.empty() && !gaps.empty()) {
-      first = fmt::format("{}:{}", learner_files[i], gaps[0].line);
-      if (!gaps[0].function.empty()) first += ", in " + gaps[0].function;
-    }
-    left += gaps.size();
-    all += unwritten_gaps(starter, starter).size();
-  }
-  if (left == 0) return "";
-  return fmt::format("{} at {}: {} marked YOUR CODE HERE {} still empty",
-                     left >= all ? "begin" : "go on", first, count_of(left, "place"),
-                     left == 1 ? "is" : "are");
+std::string Plugin::advice() const {
+  return learner_files_.empty() ? "" : where_to_go_on(*recipe_, learner_files_);
 }
 
 }  // namespace gpuhost

@@ -24,6 +24,8 @@ class Plugin {
   // Under --with, the files that stand in for the exercise's own.
   std::vector<std::string> learner_files() const { return learner_files_; }
 
+  // Those, and its own sources or libraries. No output may replace one.
+  std::vector<std::string> source_files() const;
   // Under --with, where a learner whose work fails should go on; empty if nothing is left to write.
   std::string advice() const;
 
@@ -39,8 +41,5 @@ class Plugin {
   std::vector<std::string> learner_files_;
   mutable std::map<Flavor, CacheEntry> compiled_;
 };
-
-// The first of the starter's gaps that is still empty in these files; empty if there is none.
-std::string where_to_go_on(const Recipe& recipe, const std::vector<std::string>& learner_files);
 
 }  // namespace gpuhost

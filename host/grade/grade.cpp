@@ -27,6 +27,8 @@ double Grade::seconds() const {
   return status == GradeStatus::ok ? sum : 0;
 }
 
+std::string Grade::reason() const { return one_line(message.substr(0, message.find('\n'))); }
+
 std::vector<Grade> list_submissions(const std::string& folder) {
   std::set<fs::path> paths;
   std::vector<std::string> archives;

@@ -27,6 +27,8 @@ struct Grade {
 
   // The sum of the cases' medians; 0 unless the submission passed.
   double seconds() const;
+  // The first line of the message; a finding of --check goes on for several.
+  std::string reason() const;
 };
 
 struct Gradebook {

@@ -1,11 +1,13 @@
 #include "host/grade/gradebook_text.hpp"
 
-#include "host/build/source_text.hpp"
+#include "host/common/strings.hpp"
+#include "host/grade/feedback.hpp"
 #include "host/reports/junit.hpp"
 #include "host/reports/plain_text.hpp"
 #include "host/reports/tables.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/support/results_json.hpp>
 #include <gpuhost/text.hpp>
 #include <nlohmann/json.hpp>
 
@@ -18,16 +20,11 @@ using Json = nlohmann::ordered_json;
 
 constexpr int gradebook_format = 1;
 
-// A finding of --check goes on for several lines.
-std::string reason_of(const Grade& grade) {
-  return one_line(grade.message.substr(0, grade.message.find('\n')));
-}
-
 // A message's later clauses are advice for the learner, which a table has no room for.
 std::string short_reason_of(const Grade& grade) {
   constexpr std::size_t room = 120;
-  std::string reason = reason_of(grade);
-  while (reason.size() > room && reason.find("; ") != std::string::npos) {
+  std::string reason = grade.reason();
+  while (reason.size() > room && contains(reason, "; ")) {
     reason.resize(reason.rfind("; "));
   }
   return reason;
@@ -46,55 +43,13 @@ std::string summary_of(const Gradebook& book) {
 Json cases_json(const std::vector<CaseResult>& cases) {
   Json list = Json::array();
   for (const CaseResult& result : cases) {
-    Json parameters = Json::object();
-    const Parameters values = result.parameters();
-    for (const auto& [name, value] : values.entries()) {
-      if (value.type() == Value::Type::integer) parameters[name] = value.integer();
-      if (value.type() == Value::Type::real) parameters[name] = value.number();
-      if (value.type() == Value::Type::text) parameters[name] = value.text();
-    }
     list.push_back({{"variant", result.variant},
-                    {"parameters", parameters},
+                    {"parameters", result.parameters()},
                     {"status", to_string(result.status)},
                     {"message", result.message}});
     if (result.timed()) list.back()["seconds"] = result.seconds.median;
   }
   return list;
-}
-
-std::string indented(const std::string& text) {
-  return "    " + replace_all(std::string(trim(text)), "\n", "\n    ") + "\n";
-}
-
-std::string cases_text(const std::string& heading, const std::vector<CaseResult>& cases) {
-  std::string text = cases.empty() ? "" : "\n" + heading + "\n";
-  for (const CaseResult& result : cases) {
-    text += fmt::format("  {} ({}): {}", result.variant, result.parameters().to_string(),
-                        to_string(result.status));
-    if (result.timed()) {
-      text += ", " + format_seconds(result.seconds.median) + (result.emulated ? " (emulated)" : "");
-    }
-    text += "\n";
-    bool is_said = result.message.empty();
-    for (const Finding& finding : result.findings) {
-      is_said = is_said || finding.message.starts_with(result.message);
-    }
-    if (!is_said) text += indented(result.message);
-    for (const Finding& finding : result.findings) text += indented(finding.message);
-  }
-  return text;
-}
-
-// An exercise may name the seed in a message of its own.
-std::string without_seed(std::string text, std::uint64_t seed) {
-  for (const std::string& number : {std::to_string(seed), format_count(seed)}) {
-    for (const std::string lead : {"seed ", "seed=", "seed: "}) {
-      text = replace_all(text, lead + number, lead + "(secret)");
-    }
-    // A short number is more likely to be an index or a size.
-    if (seed >= 100'000) text = replace_all(text, number, "(secret)");
-  }
-  return text;
 }
 
 }  // namespace
@@ -115,7 +70,7 @@ std::string gradebook_csv(const Gradebook& book) {
   std::string text = "name,status,message,seconds,emulated\n";
   for (const Grade& grade : book.grades) {
     text += fmt::format("{},{},{},{},{}\n", csv_text(printable(grade.name)),
-                        to_string(grade.status), csv_text(reason_of(grade)),
+                        to_string(grade.status), csv_text(grade.reason()),
                         grade.seconds() > 0 ? fmt::format("{:.6g}", grade.seconds()) : "",
                         book.emulated);
   }
@@ -149,25 +104,10 @@ std::string gradebook_junit(const Gradebook& book) {
     const bool has_passed = grade.status == GradeStatus::ok;
     const Outcome failure = grade.status == GradeStatus::wrong ? Outcome::failed : Outcome::error;
     cases.push_back({book.run.plugin, grade.name, has_passed ? Outcome::passed : failure,
-                     to_string(grade.status), reason_of(grade),
+                     to_string(grade.status), grade.reason(),
                      has_passed ? "" : feedback_text(book, grade), grade.wall_seconds});
   }
   return junit_text("gpuhost grade " + book.run.plugin, cases);
-}
-
-std::string feedback_text(const Gradebook& book, const Grade& grade) {
-  std::string text;
-  if (!grade.message.empty()) text += "Reason:     " + reason_of(grade) + "\n";
-  if (!grade.advice.empty() && grade.status != GradeStatus::ok) {
-    text += "Next:       " + grade.advice + "\n";
-  }
-  if (!grade.log.empty()) text += "\nThe compiler said:\n" + indented(grade.log);
-  text += cases_text("On " + book.run.device.name + ":", grade.cases);
-  text += cases_text("Under --check:", grade.checked_cases);
-  return printable(fmt::format("Submission: {}\nExercise:   {}\nFiles used: {}\nVerdict:    {}\n{}",
-                               one_line(grade.name), book.run.plugin,
-                               grade.files.empty() ? "none" : list_of(grade.files),
-                               to_string(grade.status), without_seed(text, book.run.seed)));
 }
 
 }  // namespace gpuhost

@@ -1,10 +1,12 @@
 #include "host/grade/grader.hpp"
 
 #include "host/build/builder.hpp"
-#include "host/build/source_text.hpp"
+#include "host/build/starter.hpp"
 #include "host/build/submission.hpp"
 #include "host/common/console.hpp"
 #include "host/common/installation.hpp"
+#include "host/common/parallel.hpp"
+#include "host/common/strings.hpp"
 #include "host/reports/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -39,6 +41,7 @@ struct GradingRun : Supervised {
 // The timed run, or the one under --check.
 struct Pass {
   Arguments options;
+  double case_seconds = 0;
   Limits limits;
   Flavor flavor = Flavor::cpu;
   std::size_t verified_cases = 0;  // by the solution
@@ -94,6 +97,7 @@ Pass calibrate(bool check, const GradingOptions& options, Gradebook& book) {
           ? options.case_seconds
           : std::max(least_case_seconds, std::ceil(time_allowance * run.seconds));
   pass.options.insert(pass.options.begin(), {"--timeout", fmt::format("{}", case_seconds)});
+  pass.case_seconds = case_seconds;
   pass.limits.seconds = case_seconds * cases.size() + spare_seconds;
   pass.limits.memory = options.memory > 0
                            ? options.memory
@@ -157,7 +161,9 @@ void judge(Grade& grade, const Pass& pass, const GradingRun& run) {
   }
   if (run.status != exit_verified) {
     const std::string cause = last_message(run.output);
-    fail(grade, GradeStatus::fault, mode + (cause.empty() ? "the run " + run.to_string() : cause));
+    const bool hung_at_start = !run.results && run.seconds >= pass.case_seconds;
+    fail(grade, hung_at_start ? GradeStatus::timeout : GradeStatus::fault,
+         mode + (cause.empty() ? "the run " + run.to_string() : cause));
   } else if (verified < pass.verified_cases) {
     fail(grade, GradeStatus::fault, "not every case ran: " + skipped);
   }

@@ -1,8 +1,8 @@
 // Builds and runs submissions. Each run is `gpuhost --plugin P --with S`, as the learner's own was.
 #pragma once
 
-#include "host/build/supervise.hpp"
 #include "host/cli/command.hpp"
+#include "host/common/supervise.hpp"
 #include "host/discovery/plugin.hpp"
 #include "host/grade/grade.hpp"
 

@@ -8,5 +8,5 @@ if(NOT TARGET PkgConfig::pangocairo)
   return()
 endif()
 
-gpuhost_add_module(pdf galley.cpp pdf_module.cpp strip.cpp table_layout.cpp typesetter.cpp)
+gpuhost_add_module(pdf galley.cpp module.cpp strip.cpp table_layout.cpp typesetter.cpp)
 target_link_libraries(gpuhost_pdf PRIVATE gpuhost_steps PkgConfig::pangocairo)

@@ -77,7 +77,7 @@ class Galley {
       append(text(section.heading, {heading_size, true, heading_colour}), size < em_ ? 0.4 : 0.85,
              true);
     }
-    const std::vector<Block>& blocks = section.blocks;
+    const std::vector<Section::Block>& blocks = section.blocks;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       const bool is_figure =
           std::holds_alternative<Table>(blocks[i]) || std::holds_alternative<Chart>(blocks[i]);
@@ -124,7 +124,7 @@ class Galley {
   }
 
   // Two charts, or a narrow table and a chart, share a row. Empty for any other pair.
-  Strips side_by_side(const Block& first, const Block& second, double size) {
+  Strips side_by_side(const Section::Block& first, const Section::Block& second, double size) {
     const double gutter = 2 * size;
     const auto* chart = std::get_if<Chart>(&second);
     if (chart == nullptr) return {};
@@ -149,8 +149,9 @@ class Galley {
 
   Strip chart_strip(const Chart& chart, double width, double plot_height, double size) {
     Strip strip;
-    if (!chart.title.empty())
+    if (!chart.title.empty()) {
       strip = stacked(text_strips(type_, chart.title, {0.92 * size, true}, 0, width));
+    }
     const auto drawn_at = [&](double font_size) {
       return draw_chart(chart, {width, plot_height, font_size, [&](const std::string& words) {
                                   return type_.width_of(words, {font_size});

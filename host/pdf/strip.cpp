@@ -71,8 +71,9 @@ Strips text_strips(Typesetter& type, const std::string& text, const Font& font, 
 
 Strip stacked(const Strips& strips) {
   Strip all;
-  for (const Strip& strip : strips)
+  for (const Strip& strip : strips) {
     all.add(strip, {0, &strip == strips.data() ? 0 : all.height + strip.gap});
+  }
   return all;
 }
 

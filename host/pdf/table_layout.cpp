@@ -57,8 +57,9 @@ std::vector<double> TableLayout::column_widths(double width) const {
   const double squeeze = std::min(1.0, width / total(narrow));
   std::vector<double> widths;
   widths.reserve(columns_.size());
-  for (const Column& column : columns_)
+  for (const Column& column : columns_) {
     widths.push_back(squeeze * std::lerp(column.*narrow, column.*wide, part));
+  }
   return widths;
 }
 

@@ -1,8 +1,8 @@
 #include "host/plan/memory_budget.hpp"
 
 #include "host/common/machine.hpp"
-#include "host/stages/loaded_plugin.hpp"
 
+#include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -20,15 +20,14 @@ std::string shortfall(double needed, std::size_t available, const char* memory) 
 
 }  // namespace
 
-void refuse_what_does_not_fit(std::vector<PlannedCase>& cases,
-                              const Description::Facts& description, const DeviceInfo& device,
-                              bool variants_were_named) {
+void refuse_what_does_not_fit(std::vector<PlannedCase>& cases, const PluginFacts& description,
+                              const DeviceInfo& device, bool variants_were_named) {
   const std::size_t host_free = available_memory();
   std::string refusal;  // of the problem at hand
   bool any_fits = false;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     CaseResult& result = cases[i].result;
-    const Variant::Facts& variant = find_variant(description, result.variant);
+    const VariantFacts& variant = description.variant(result.variant);
     if (result.status != Status::skipped && variant.memory != nullptr) {
       const MemoryNeed need = variant.memory(result.parameters());
       const bool is_one_memory = device.emulated || variant.on_host;

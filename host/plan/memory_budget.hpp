@@ -1,15 +1,13 @@
 #pragma once
 
 #include "host/plan/planned_case.hpp"
-
-#include <gpuhost/description.hpp>
+#include "plugin_api/src/facts.hpp"
 
 namespace gpuhost {
 
 // Skips the cases that need more memory than is free. Throws MachineError instead where the user
 // named their variant, or where nothing of their problem is left to run.
-void refuse_what_does_not_fit(std::vector<PlannedCase>& cases,
-                              const Description::Facts& description, const DeviceInfo& device,
-                              bool variants_were_named);
+void refuse_what_does_not_fit(std::vector<PlannedCase>& cases, const PluginFacts& description,
+                              const DeviceInfo& device, bool variants_were_named);
 
 }  // namespace gpuhost

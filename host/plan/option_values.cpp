@@ -16,8 +16,7 @@ void require_few_enough_cases(std::size_t count) {
 }
 
 OptionValues::OptionValues(const Context& context, const Parameters& preset) : context_(context) {
-  for (const Option& option : context.description.options) {
-    const Option::Facts& facts = option.facts();
+  for (const OptionFacts& facts : context.description.options) {
     const bool is_smaller = context.device.emulated && !facts.cpu_defaults.empty();
     values_[facts.name] = is_smaller ? facts.cpu_defaults : facts.defaults;
   }
@@ -33,10 +32,9 @@ OptionValues::OptionValues(const Context& context, const Parameters& preset) : c
 
 void OptionValues::shrink_sizes() {
   const std::int64_t block = std::ranges::max(values("cuda-block"), {}, &Value::number).integer();
-  for (const Option& option : context_.description.options) {
-    const Option::Facts& facts = option.facts();
-    const bool is_size = facts.type == Option::Type::integer && facts.minimum >= 1 &&
-                         facts.scope == Option::Scope::problem;
+  for (const OptionFacts& facts : context_.description.options) {
+    const bool is_size = facts.type == OptionFacts::Type::integer && facts.minimum >= 1 &&
+                         facts.scope == OptionFacts::Scope::problem;
     if (!is_size || given(facts.name)) continue;
     // A large default is a length, and gets a few blocks and a bit. A small one may be the side of
     // a matrix, and is only halved.
@@ -61,8 +59,8 @@ void OptionValues::multiply(std::vector<Parameters>& all, const std::string& opt
   all = std::move(product);
 }
 
-void OptionValues::note(std::string text) {
-  if (std::ranges::count(context_.notes, text) == 0) context_.notes.push_back(std::move(text));
+void OptionValues::warn(const std::string& text) {
+  if (std::ranges::count(context_.warnings, text) == 0) context_.warnings.push_back(text);
 }
 
 const std::vector<Value>& OptionValues::values(std::string_view option) const {

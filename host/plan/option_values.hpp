@@ -1,8 +1,8 @@
 #pragma once
 
 #include "host/plan/planned_case.hpp"
+#include "plugin_api/src/facts.hpp"
 
-#include <gpuhost/description.hpp>
 #include <gpuhost/plan.hpp>
 
 #include <set>
@@ -14,11 +14,11 @@ namespace gpuhost {
 class OptionValues final : public Plan {
  public:
   struct Context {
-    const Description::Facts& description;
+    const PluginFacts& description;
     const PlanRequest& request;
     const DeviceInfo& device;
     const std::vector<std::string>& variants;
-    std::vector<std::string>& notes;
+    std::vector<std::string>& warnings;
   };
 
   OptionValues(const Context& context, const Parameters& preset);
@@ -28,10 +28,9 @@ class OptionValues final : public Plan {
 
   // Every combination of the values of those options of a scope that `is_taken` accepts.
   template <class Filter>
-  std::vector<Parameters> combinations(Option::Scope scope, Filter is_taken) const {
+  std::vector<Parameters> combinations(OptionFacts::Scope scope, Filter is_taken) const {
     std::vector<Parameters> all(1);
-    for (const Option& option : context_.description.options) {
-      const Option::Facts& facts = option.facts();
+    for (const OptionFacts& facts : context_.description.options) {
       if (facts.scope == scope && is_taken(facts.name)) multiply(all, facts.name);
     }
     return all;
@@ -40,7 +39,7 @@ class OptionValues final : public Plan {
   const DeviceInfo& device() const override { return context_.device; }
   bool checking() const override { return context_.request.checking; }
   bool given(std::string_view option) const override { return given_.contains(option); }
-  void note(std::string text) override;
+  void warn(const std::string& text) override;
   const std::vector<Value>& values(std::string_view option) const override;
   void set(std::string_view option, std::vector<Value> values) override;
   const std::vector<std::string>& variants() const override { return context_.variants; }

@@ -13,13 +13,13 @@ namespace {
 
 class CaseDraft final : public Case {
  public:
-  CaseDraft(OptionValues& values, const Variant::Facts& variant, Parameters parameters)
+  CaseDraft(OptionValues& values, const VariantFacts& variant, Parameters parameters)
       : values_(values), variant_(variant), parameters_(std::move(parameters)) {}
 
   const DeviceInfo& device() const override { return values_.device(); }
   bool checking() const override { return values_.checking(); }
   bool given(std::string_view option) const override { return values_.given(option); }
-  void note(std::string text) override { values_.note(std::move(text)); }
+  void warn(const std::string& text) override { values_.warn(text); }
   const std::string& variant() const override { return variant_.name; }
   Parameters& parameters() override { return parameters_; }
   void skip(std::string reason) override { skip_reason = std::move(reason); }
@@ -28,16 +28,15 @@ class CaseDraft final : public Case {
 
  private:
   OptionValues& values_;
-  const Variant::Facts& variant_;
+  const VariantFacts& variant_;
   Parameters parameters_;
 };
 
-std::vector<std::string> variants_to_run(const Description::Facts& description,
+std::vector<std::string> variants_to_run(const PluginFacts& description,
                                          const PlanRequest& request) {
   std::vector<std::string> all;
   std::vector<std::string> chosen;
-  for (const Variant& variant : description.variants) {
-    const Variant::Facts& facts = variant.facts();
+  for (const VariantFacts& facts : description.variants) {
     const bool is_learners = facts.kind == VariantKind::teaching;
     const bool is_default = request.grading ? is_learners
                             : request.for_learner
@@ -56,7 +55,7 @@ class Planner {
  public:
   Planner(const LoadedPlugin& plugin, const PlanRequest& request, const DeviceInfo& device)
       : plugin_(plugin),
-        description_(plugin.description()),
+        description_(plugin.facts()),
         request_(request),
         device_(device),
         variants_(variants_to_run(description_, request)),
@@ -70,7 +69,7 @@ class Planner {
     } else {
       for (const Parameters& preset : presets) add_cases(preset, false);
     }
-    SweepPlan sweep{.notes = notes_};
+    SweepPlan sweep{.warnings = warnings_};
     for (auto& [place, cases] : grouped_) {
       for (PlannedCase& planned : cases) {
         planned.result.index = sweep.cases.size();
@@ -86,34 +85,32 @@ class Planner {
   void require_learners_variant() {
     if (!request_.grading && !request_.for_learner) return;
     std::vector<std::string> learners;
-    for (const Variant& variant : description_.variants) {
-      if (variant.facts().kind != VariantKind::teaching) continue;
-      if (std::ranges::count(variants_, variant.facts().name) > 0) return;
-      learners.push_back(variant.facts().name);
+    for (const VariantFacts& variant : description_.variants) {
+      if (variant.kind != VariantKind::teaching) continue;
+      if (std::ranges::count(variants_, variant.name) > 0) return;
+      learners.push_back(variant.name);
     }
     if (learners.empty()) return;
     const std::string text =
         "--variant names nothing that a learner writes; add " + list_of(learners, "or");
     if (request_.grading) throw InputError(text);
-    notes_.push_back(text);
+    warnings_.push_back(text);
   }
 
   void add_cases(const Parameters& preset, bool shrinks) {
-    OptionValues values({description_, request_, device_, variants_, notes_}, preset);
+    OptionValues values({description_, request_, device_, variants_, warnings_}, preset);
     if (shrinks) values.shrink_sizes();
     require_possible_blocks(values);
     plugin_.call([&] { exercise_->plan(values); });
 
     const auto any = [](const std::string&) { return true; };
-    const std::vector<Parameters> settings = values.combinations(Option::Scope::setting, any);
+    const std::vector<Parameters> settings = values.combinations(OptionFacts::Scope::setting, any);
     if (settings.size() > 1) throw InputError("an option that is a setting takes only one value");
-    for (const Parameters& problem : values.combinations(Option::Scope::problem, any)) {
+    for (const Parameters& problem : values.combinations(OptionFacts::Scope::problem, any)) {
       for (const std::string& name : variants_) {
-        const Variant::Facts& variant = find_variant(description_, name);
-        const auto is_taken = [&](const std::string& option) {
-          return variant.takes_all || std::ranges::count(variant.takes, option) > 0;
-        };
-        for (const Parameters& launch : values.combinations(Option::Scope::launch, is_taken)) {
+        const VariantFacts& variant = description_.variant(name);
+        const auto is_taken = [&](const std::string& option) { return variant.takes(option); };
+        for (const Parameters& launch : values.combinations(OptionFacts::Scope::launch, is_taken)) {
           require_few_enough_cases(++drafts_);
           CaseDraft draft(values, variant,
                           CaseResult{.problem = problem, .launch = launch}.parameters());
@@ -132,8 +129,8 @@ class Planner {
     }
   }
 
-  void add_case(CaseDraft& draft, const Variant::Facts& variant, const Parameters& settings) {
-    PlannedCase planned{.result = {.plugin = plugin_.name(),
+  void add_case(CaseDraft& draft, const VariantFacts& variant, const Parameters& settings) {
+    PlannedCase planned{.result = {.plugin = description_.name,
                                    .variant = variant.name,
                                    .kind = variant.kind,
                                    .backend = device_.backend,
@@ -143,13 +140,13 @@ class Planner {
                         .settings = settings};
     CaseResult& result = planned.result;
     for (const auto& [name, value] : draft.parameters().entries()) {
-      (is_launch_parameter(name) ? result.launch : result.problem).set(name, value);
+      (description_.is_launch_parameter(name) ? result.launch : result.problem).set(name, value);
     }
     planned.cuda_block = static_cast<unsigned>(
-        result.launch.has("cuda-block")
-            ? result.launch.integer("cuda-block")
-            : description_.options.front().facts().defaults.front().integer());
+        result.launch.has("cuda-block") ? result.launch.integer("cuda-block")
+                                        : description_.options.front().defaults.front().integer());
     result.message = variant.skip_reason.empty() ? draft.skip_reason : variant.skip_reason;
+    if (variant.needs_gpu && device_.emulated) result.message = "needs a GPU";
     if (!result.message.empty()) result.status = Status::skipped;
 
     const std::size_t problem =
@@ -160,19 +157,13 @@ class Planner {
     }
   }
 
-  bool is_launch_parameter(const std::string& name) const {
-    return std::ranges::any_of(description_.options, [&](const Option& option) {
-      return option.facts().name == name && option.facts().scope == Option::Scope::launch;
-    });
-  }
-
   const LoadedPlugin& plugin_;
-  const Description::Facts& description_;
+  const PluginFacts& description_;
   const PlanRequest& request_;
   const DeviceInfo& device_;
   std::vector<std::string> variants_;
   std::unique_ptr<Exercise> exercise_;
-  std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
   std::size_t drafts_ = 0;
   std::map<std::string, std::size_t> problem_order_;
   std::set<std::pair<std::size_t, std::string>> seen_;

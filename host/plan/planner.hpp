@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/discovery/loaded_plugin.hpp"
 #include "host/plan/planned_case.hpp"
-#include "host/stages/loaded_plugin.hpp"
 
 namespace gpuhost {
 

@@ -3,6 +3,7 @@
 #include "host/common/suggest.hpp"
 #include "host/reports/case_table.hpp"
 #include "host/reports/notes.hpp"
+#include "host/results/cases.hpp"
 
 #include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
@@ -62,10 +63,12 @@ Section remark_section(std::string heading, Section::Rank rank,
 std::string device_text(const DeviceInfo& device) {
   if (device.emulated) return device.name + ", emulating a GPU";
   std::vector<std::string> parts{device.name};
-  if (device.compute_capability > 0)
+  if (device.compute_capability > 0) {
     parts.push_back(fmt::format("sm_{}", device.compute_capability));
-  if (device.multiprocessors > 0)
+  }
+  if (device.multiprocessors > 0) {
     parts.push_back(count_of(device.multiprocessors, "multiprocessor"));
+  }
   if (device.peak_bytes_per_second > 0) {
     parts.push_back("peak " + format_rate(device.peak_bytes_per_second));
   }
@@ -104,8 +107,7 @@ std::vector<Article::Fact> facts_of(const Results& results) {
   }
   add("Parameters", readable(swept_parameters(results.cases).fixed));
   add("Learner's files", list_of(run.learner_files));
-  const auto is_raced = [](const CaseResult& c) { return c.emulated && c.status == Status::ok; };
-  const bool unchecked = !run.checked && std::ranges::any_of(results.cases, is_raced);
+  const bool unchecked = races_are_unchecked(run, results.cases);
   add("Verdict", tally(results.cases) + (unchecked ? "; races were not checked" : ""));
   add("Version", run.gpuhost_version.empty() ? "" : "gpuhost " + run.gpuhost_version);
   return facts;

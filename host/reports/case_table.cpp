@@ -3,6 +3,7 @@
 #include "host/reports/tables.hpp"
 #include "host/results/cases.hpp"
 
+#include <gpuhost/report.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace gpuhost {
 namespace {
@@ -40,12 +42,12 @@ std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& 
 
 SweptParameters swept_parameters(const std::vector<CaseResult>& cases) {
   Parameters first;
-  std::map<std::string, bool> varies;
+  std::set<std::string> varies;
   for (const auto group : {&CaseResult::problem, &CaseResult::launch}) {
     for (const CaseResult& result : cases) {
       for (const auto& [name, value] : (result.*group).entries()) {
         if (!first.has(name)) first.set(name, value);
-        if (first.value(name) != value) varies[name] = true;
+        if (first.value(name) != value) varies.insert(name);
       }
     }
   }
@@ -71,12 +73,6 @@ std::string readable(const Parameters& parameters) {
     if (!value.text().empty()) parts.push_back(name + " " + readable(value));
   }
   return join(parts, ", ");
-}
-
-double fraction_of_peak(const CaseResult& result, const DeviceInfo& device) {
-  const bool has_peak = device.peak_bytes_per_second > 0 && result.device == device.name;
-  if (!has_peak || !result.timed() || result.on_host || result.emulated) return 0;
-  return result.bytes_per_second() / device.peak_bytes_per_second;
 }
 
 std::vector<std::string> case_cells(const CaseResult& result,

@@ -17,9 +17,6 @@ std::string readable(const Value& value);
 // "bits 33,554,432, pattern random", without those that are empty.
 std::string readable(const Parameters& parameters);
 
-// Of the device's peak bandwidth; 0 where that means nothing, as for host and emulated cases.
-double fraction_of_peak(const CaseResult& result, const DeviceInfo& device);
-
 // The cells that tell a case from the others: its variant and each of the `varying` parameters.
 std::vector<std::string> case_cells(const CaseResult& result,
                                     const std::vector<std::string>& varying);

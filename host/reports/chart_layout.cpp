@@ -50,8 +50,9 @@ Chart drawable(Chart chart) {
 std::vector<double> measured_values(const Chart& chart) {
   std::vector<double> values;
   for (const Series& series : chart.series) {
-    for (const Point& point : series.points)
+    for (const Point& point : series.points) {
       values.insert(values.end(), {point.y, point.low, point.high});
+    }
   }
   for (const Level& level : chart.levels) values.push_back(level.y);
   return values;
@@ -207,8 +208,9 @@ class ChartPainter {
     const auto y_at = [&](double value) { return std::lerp(bottom, top, y.position(value)); };
 
     double edge = 0;
-    for (const Scale::Tick& tick : y.ticks())
+    for (const Scale::Tick& tick : y.ticks()) {
       edge = std::max(edge, width_of(tick.label) + 0.5 * em_);
+    }
     for (const Scale::Tick& tick : y.ticks()) {
       line({edge, y_at(tick.value)}, {style_.width, y_at(tick.value)}, ink::grid, 0.06);
       label(edge - 0.5 * em_, y_at(tick.value), tick.label, Anchor::end, ink::muted);
@@ -247,12 +249,14 @@ class ChartPainter {
     if (points.size() > most_marked_points) {
       Shape band{.colour = colour, .opacity = 0.2};
       for (const Point& point : points) band.corners.push_back({point.x, point.low});
-      for (auto at = points.rbegin(); at != points.rend(); ++at)
+      for (auto at = points.rbegin(); at != points.rend(); ++at) {
         band.corners.push_back({at->x, at->high});
+      }
       drawing_.shapes.push_back(std::move(band));
       const std::size_t stride = points.size() / 10;
-      for (std::size_t i = series % stride; i < points.size(); i += stride)
+      for (std::size_t i = series % stride; i < points.size(); i += stride) {
         marker({points[i].x, points[i].y}, series, 0.22);
+      }
       return;
     }
     const double size = points.size() > 16 ? 0.18 : 0.27;
@@ -270,15 +274,17 @@ class ChartPainter {
   // own, where no bar or line runs through them.
   void bars() {
     const Axis& x = chart_.x;
-    if (!x.label.empty())
+    if (!x.label.empty()) {
       title_rows(0, x.label + (x.unit.empty() ? "" : " (" + x.unit + ")"), Anchor::start);
+    }
     // A unit that takes no prefix is the same for all, and stands on the axis.
     const Axis figure_axis{.unit =
                                chart_.y.unit == "s" || chart_.y.unit == "B/s" ? chart_.y.unit : ""};
     double names = 0;
     double figures = 0;
-    for (const std::string& category : chart_.categories)
+    for (const std::string& category : chart_.categories) {
       names = std::max(names, width_of(category));
+    }
     names = std::min(names, 0.36 * style_.width);
     std::vector<std::vector<std::pair<std::size_t, Point>>> groups(chart_.categories.size());
     for (std::size_t i = 0; i < chart_.series.size(); ++i) {

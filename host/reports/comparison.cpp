@@ -6,6 +6,7 @@
 #include "host/reports/tables.hpp"
 #include "host/results/cases.hpp"
 
+#include <gpuhost/report.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -16,8 +17,7 @@ namespace gpuhost {
 namespace {
 
 std::string outcome_of(const CaseResult& result) {
-  if (!result.timed()) return std::string(to_string(result.status));
-  return format_seconds(result.seconds.median) + (result.emulated ? " (emulated)" : "");
+  return result.timed() ? format_time(result) : std::string(to_string(result.status));
 }
 
 std::string change_sentence(const Match& match) {
@@ -71,22 +71,6 @@ std::string unmatched_text(const char* side, const std::vector<const CaseResult*
   return text;
 }
 
-std::string comparison_row(const CaseResult* before, const CaseResult* after, double ratio,
-                           std::string_view change) {
-  const CaseResult& either = after != nullptr ? *after : *before;
-  std::vector<std::string> cells{either.plugin, either.variant, either.parameters().to_string()};
-  for (std::string& cell : cells) cell = csv_text(one_line(cell));
-  for (const CaseResult* side : {before, after}) {
-    cells.emplace_back(side != nullptr ? to_string(side->status) : "");
-    cells.push_back(side != nullptr && side->timed() ? fmt::format("{}", side->seconds.median)
-                                                     : "");
-    cells.push_back(side != nullptr ? fmt::format("{}", side->emulated) : "");
-  }
-  cells.push_back(ratio > 0 ? fmt::format("{}", ratio) : "");
-  cells.emplace_back(change);
-  return join(cells, ",") + "\n";
-}
-
 }  // namespace
 
 std::string regressions_text(const RunComparison& comparison, const TerminalStyle& style) {
@@ -127,20 +111,6 @@ std::string comparison_junit(const RunComparison& comparison) {
                      change_sentence(match), match.after->seconds.median});
   }
   return junit_text("gpuhost compare", tests);
-}
-
-std::string comparison_csv(const RunComparison& comparison) {
-  std::string text =
-      "plugin,variant,parameters,old_status,old_seconds,old_emulated,new_status,new_seconds,"
-      "new_emulated,ratio,change\n";
-  for (const Match& match : comparison.matches) {
-    text += comparison_row(match.before, match.after, match.ratio, to_string(match.change));
-  }
-  for (const CaseResult* gone : comparison.only_before)
-    text += comparison_row(gone, nullptr, 0, "unmatched");
-  for (const CaseResult* added : comparison.only_after)
-    text += comparison_row(nullptr, added, 0, "unmatched");
-  return text;
 }
 
 }  // namespace gpuhost

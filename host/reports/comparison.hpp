@@ -1,7 +1,7 @@
 // What `gpuhost compare` prints and writes.
 #pragma once
 
-#include "host/reports/terminal.hpp"
+#include "host/reports/terminal_style.hpp"
 #include "host/results/compare.hpp"
 
 namespace gpuhost {

@@ -3,6 +3,7 @@
 #include "host/reports/case_table.hpp"
 #include "host/reports/plain_text.hpp"
 
+#include <gpuhost/report.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>

@@ -148,12 +148,13 @@ std::string html_text(const Article& article, const std::string& paper) {
   for (const std::string& caveat : article.caveats) html += element("p", caveat, "caveat") + "\n";
   for (const Section& section : article.sections) {
     std::string body;
-    for (const Block& block : section.blocks) body += std::visit(BlockHtml{}, block);
+    for (const Section::Block& block : section.blocks) body += std::visit(BlockHtml{}, block);
     html += section_html(section.heading, section.rank == Section::Rank::footnote, body);
   }
   std::string facts;
-  for (const auto& [name, value] : article.facts)
+  for (const auto& [name, value] : article.facts) {
     facts += element("dt", name) + element("dd", value) + "\n";
+  }
   html += section_html(Article::facts_heading, true, "<dl>\n" + facts + "</dl>\n");
   html += section_html(Article::cases_heading, false, BlockHtml{}(article.cases));
   return html + "</body>\n</html>\n";

@@ -4,6 +4,7 @@
 #include "host/reports/plain_text.hpp"
 #include "host/reports/remarks.hpp"
 
+#include <gpuhost/report.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -40,8 +41,7 @@ JunitCase as_test(const CaseResult& result) {
   std::vector<std::string> lines;
   if (result.timed()) {
     test.seconds = result.seconds.median;
-    lines.push_back(fmt::format("median {}{} on {}", format_seconds(test.seconds),
-                                result.emulated ? " (emulated)" : "",
+    lines.push_back(fmt::format("median {} on {}", format_time(result),
                                 result.on_host ? "the host" : result.device));
   }
   if (!result.message.empty() && result.status != Status::skipped) lines.push_back(result.message);

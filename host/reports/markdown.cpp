@@ -102,7 +102,9 @@ std::string markdown_text(const Article& article) {
   }
   const auto add = [&parts](const Section& section) {
     if (!section.heading.empty()) parts.push_back("## " + markdown_span(section.heading) + "\n");
-    for (const Block& block : section.blocks) parts.push_back(std::visit(BlockMarkdown{}, block));
+    for (const Section::Block& block : section.blocks) {
+      parts.push_back(std::visit(BlockMarkdown{}, block));
+    }
   };
   for (const Section& section : article.sections) add(section);
 

@@ -1,5 +1,7 @@
 #include "host/reports/notes.hpp"
 
+#include "host/common/strings.hpp"
+
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
 #include <gpuhost/text.hpp>
@@ -13,17 +15,6 @@ namespace {
 
 constexpr std::size_t largest_notes = 256 << 10;
 constexpr std::size_t absent = std::string_view::npos;
-
-// Word processors leave no-break spaces where people mean spaces.
-std::string with_plain_spaces(std::string_view text) {
-  constexpr std::string_view no_break_space = "\u00a0";
-  std::string plain;
-  for (std::size_t at = 0; (at = text.find(no_break_space)) != absent;) {
-    plain.append(text.substr(0, at)) += ' ';
-    text.remove_prefix(at + no_break_space.size());
-  }
-  return plain.append(text);
-}
 
 std::string heading_key(std::string_view heading) {
   std::string key;
@@ -61,8 +52,9 @@ std::optional<ListItem> list_item(std::string_view line) {
     }
   }
   const std::size_t digits = line.find_first_not_of("0123456789");
-  if (digits == 0 || digits > 3 || (line[digits] != '.' && line[digits] != ')'))
+  if (digits == 0 || digits > 3 || (line[digits] != '.' && line[digits] != ')')) {
     return std::nullopt;
+  }
   const std::size_t number = std::stoul(std::string(line.substr(0, digits)));
   if (number == 0 || !starts_with_blank(line.substr(digits + 1))) return std::nullopt;
   return ListItem{trim(line.substr(digits + 1)), number};
@@ -110,7 +102,7 @@ class NotesParser {
 
   // A list is renumbered from 1, so a number out of sequence stays in the text.
   void take_item(const ListItem& item, std::string_view line) {
-    std::vector<Block>& blocks = sections_.back().blocks;
+    std::vector<Section::Block>& blocks = sections_.back().blocks;
     const bool numbered = item.number > 0;
     List* list = blocks.empty() ? nullptr : std::get_if<List>(&blocks.back());
     const bool continues = list != nullptr && list->numbered == numbered &&
@@ -133,7 +125,7 @@ class NotesParser {
   }
 
   void open_paragraph(std::string text) {
-    Block& block = sections_.back().blocks.emplace_back(Paragraph{std::move(text)});
+    Section::Block& block = sections_.back().blocks.emplace_back(Paragraph{std::move(text)});
     open_ = &std::get<Paragraph>(block).text;
   }
 
@@ -156,7 +148,8 @@ std::string read_notes(const std::string& path) {
 
 std::vector<Section> parse_notes(std::string_view text,
                                  const std::vector<std::string>& known_headings) {
-  const std::string plain = with_plain_spaces(text);
+  // Word processors leave no-break spaces where people mean spaces.
+  const std::string plain = replace_all(text, "\u00a0", " ");
   return NotesParser(plain, known_headings).sections();
 }
 

@@ -1,12 +1,13 @@
 #include "host/reports/outputs.hpp"
 
 #include "host/common/module.hpp"
-#include "host/pdf/pdf_module.hpp"
+#include "host/common/strings.hpp"
 #include "host/reports/csv.hpp"
 #include "host/reports/html.hpp"
 #include "host/reports/junit.hpp"
 #include "host/reports/markdown.hpp"
 #include "host/reports/notes.hpp"
+#include "host/reports/pdf_module.hpp"
 #include "host/reports/terminal.hpp"
 
 #include <gpuhost/error.hpp>
@@ -22,12 +23,12 @@ namespace {
 enum class ReportFormat { pdf, html, markdown };
 
 ReportFormat report_format(const std::string& path) {
-  std::string name = path;
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string name = lower_case(path);
   if (name.ends_with(".pdf")) return ReportFormat::pdf;
   if (name.ends_with(".html") || name.ends_with(".htm")) return ReportFormat::html;
-  if (name.ends_with(".md") || name.ends_with(".markdown") || name == "-")
+  if (name.ends_with(".md") || name.ends_with(".markdown") || name == "-") {
     return ReportFormat::markdown;
+  }
   throw InputError("--report " + path + ": the extension picks the format; use .pdf, .html or .md");
 }
 
@@ -41,8 +42,7 @@ void require_pdf_module(const std::string& path) {
   if (cause.empty()) return;
   throw MachineError(fmt::format(
       "this gpuhost cannot write a PDF: {}. Ask for .html or .md, or save `--json results.json` "
-      "and "
-      "run `gpuhost report results.json --report {}` on a machine with Cairo, Pango and fonts",
+      "and run `gpuhost report results.json --report {}` on a machine with Cairo, Pango and fonts",
       cause, path));
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "host/cli/destinations.hpp"
 #include "host/cli/options.hpp"
 #include "host/reports/article.hpp"
-#include "host/reports/destinations.hpp"
 
 #include <gpuhost/support/results_file.hpp>
 

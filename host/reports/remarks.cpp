@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace gpuhost {
 namespace {
@@ -21,12 +22,12 @@ using CasePointers = std::vector<const CaseResult*>;
 class Distinct {
  public:
   void add(const std::string& value) {
-    if (seen_.try_emplace(value).second) values.push_back(value);
+    if (seen_.insert(value).second) values.push_back(value);
   }
   std::vector<std::string> values;
 
  private:
-  std::map<std::string, bool> seen_;
+  std::set<std::string> seen_;
 };
 
 std::string where_text(const CasePointers& cases, const std::vector<std::string>& varying) {

@@ -133,8 +133,9 @@ std::vector<double> Scale::fit_logarithmic(Fit fit, std::size_t most_ticks, bool
   }
   std::vector<double> ticks = decades(least_, most_, {1, 2, 5}, 1);
   if (ticks.size() > most_ticks) ticks = decades(least_, most_, {1, 3}, 1);
-  for (int step = 1; ticks.size() > most_ticks + 1; ++step)
+  for (int step = 1; ticks.size() > most_ticks + 1; ++step) {
     ticks = decades(least_, most_, {1}, step);
+  }
 
   const auto is_outside = [this](double tick) {
     return tick < least_ * (1 - slack) || tick > most_ * (1 + slack);

@@ -1,5 +1,6 @@
 #include "host/reports/svg.hpp"
 
+#include "host/common/strings.hpp"
 #include "host/reports/chart_layout.hpp"
 #include "host/reports/plain_text.hpp"
 
@@ -17,10 +18,7 @@ double estimated_ems(const std::string& text) {
   for (const char c : text) {
     if (static_cast<unsigned char>(c) >= 0x80) continue;
     const auto is_in = [c](std::string_view set) { return set.find(c) != std::string_view::npos; };
-    ems += is_in(" .,:;'|ijlI()-/ftr") ? 0.36
-           : is_in("mwMW%@")           ? 0.97
-           : c >= 'A' && c <= 'Z'      ? 0.72
-                                       : 0.63;
+    ems += is_in(" .,:;'|ijlI()-/ftr") ? 0.36 : is_in("mwMW%@") ? 0.97 : is_upper(c) ? 0.72 : 0.63;
     ++ascii;
   }
   return ems + 0.65 * static_cast<double>(display_width(text) - ascii);

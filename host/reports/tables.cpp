@@ -1,5 +1,6 @@
 #include "host/reports/tables.hpp"
 
+#include "host/common/strings.hpp"
 #include "host/reports/plain_text.hpp"
 
 #include <gpuhost/text.hpp>
@@ -22,15 +23,16 @@ bool is_figure(std::string_view cell) {
   for (const std::string_view sign : {"+/-", "±", "-", "+", "<", ">", "~", " "}) {
     if (cell.starts_with(sign)) cell.remove_prefix(sign.size());
   }
-  return !cell.empty() && cell[0] >= '0' && cell[0] <= '9';
+  return !cell.empty() && is_digit(cell[0]);
 }
 
 using Row = std::vector<std::string>;
 
 std::size_t longest_word(std::string_view text) {
   std::size_t longest = 0;
-  for (const std::string_view word : split(text, ' '))
+  for (const std::string_view word : split(text, ' ')) {
     longest = std::max(longest, display_width(word));
+  }
   return longest;
 }
 

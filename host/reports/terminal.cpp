@@ -1,5 +1,6 @@
 #include "host/reports/terminal.hpp"
 
+#include "host/common/strings.hpp"
 #include "host/reports/case_table.hpp"
 #include "host/reports/plain_text.hpp"
 #include "host/reports/remarks.hpp"
@@ -18,18 +19,10 @@ namespace {
 
 using console::Verbosity;
 
-constexpr std::size_t widest_text = 100;
 constexpr std::size_t narrowest_bar = 6;
 constexpr std::size_t widest_bar = 24;
 constexpr std::size_t rows_between_headers = 30;
 constexpr std::size_t rows_of_a_long_run = 8;
-
-std::string first_set_variable(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const char* value = std::getenv(name); value != nullptr && *value != 0) return value;
-  }
-  return "";
-}
 
 // For each case, whether a blank line goes before it: between problems, and around the long runs of
 // one variant.
@@ -128,7 +121,7 @@ struct BlockText {
 
 std::string section_text(const Section& section, const TerminalStyle& style) {
   std::vector<std::string> blocks;
-  for (const Block& block : section.blocks) {
+  for (const Section::Block& block : section.blocks) {
     if (std::string text = std::visit(BlockText{style}, block); !text.empty()) {
       blocks.push_back(std::move(text));
     }
@@ -155,10 +148,7 @@ std::string verdict_text(const Results& results, const TerminalStyle& style) {
       std::ranges::count(cases, Status::ok, &CaseResult::status)) {
     text += " The check found no race and no bad access.";
   }
-  const auto is_unchecked = [](const CaseResult& c) {
-    return c.emulated && c.status == Status::ok;
-  };
-  if (!results.run.checked && std::ranges::any_of(cases, is_unchecked)) {
+  if (races_are_unchecked(results.run, cases)) {
     text += " Races were not checked; --check looks for them.";
   }
   text += "\n";
@@ -171,23 +161,6 @@ Extent extent_for(const TerminalStyle& style) {
 }
 
 }  // namespace
-
-TerminalStyle TerminalStyle::of(int descriptor) {
-  const auto columns = static_cast<std::size_t>(console::terminal_width(descriptor));
-  const std::string locale = first_set_variable({"LC_ALL", "LC_CTYPE", "LANG"});
-  TerminalStyle style;
-  style.width = columns == 0 ? widest_text : std::clamp<std::size_t>(columns, 40, widest_text);
-  style.colour = columns > 0 && first_set_variable({"NO_COLOR"}).empty() &&
-                 first_set_variable({"TERM"}) != "dumb";
-  style.unicode =
-      locale.find("UTF-8") != std::string::npos || locale.find("utf8") != std::string::npos;
-  style.verbosity = console::verbosity();
-  return style;
-}
-
-std::string TerminalStyle::painted(const char* code, const std::string& text) const {
-  return colour && !text.empty() ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
-}
 
 std::string terminal_text(const Results& results, const TerminalStyle& style) {
   const Remarks remarks = remarks_on(results, extent_for(style));

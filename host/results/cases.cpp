@@ -12,6 +12,12 @@ bool has_failed(const CaseResult& result) {
   return result.status != Status::ok && result.status != Status::skipped;
 }
 
+bool races_are_unchecked(const RunInfo& run, const std::vector<CaseResult>& cases) {
+  return !run.checked && std::ranges::any_of(cases, [](const CaseResult& result) {
+    return result.emulated && result.status == Status::ok;
+  });
+}
+
 std::string case_key(const CaseResult& result) {
   std::map<std::string, std::string> sorted;
   for (const Parameters* group : {&result.problem, &result.launch}) {

@@ -7,6 +7,9 @@ namespace gpuhost {
 // Wrong, faulted or timed out.
 bool has_failed(const CaseResult& result);
 
+// Whether some `ok` rests on the CPU's fixed order of threads.
+bool races_are_unchecked(const RunInfo& run, const std::vector<CaseResult>& cases);
+
 // Equal for the same plugin, variant and parameters, in whatever order those are listed.
 std::string case_key(const CaseResult& result);
 

@@ -72,8 +72,9 @@ void warn_of_differences(const Results& before, const Results& after, RunCompari
   warn("memory kinds", a.memory, b.memory);
   warn("cache modes", a.cache, b.cache);
   warn("modes", a.checked ? "--check" : "timing", b.checked ? "--check" : "timing");
-  if (!a.command.empty() && !b.command.empty())
+  if (!a.command.empty() && !b.command.empty()) {
     warn("seeds", std::to_string(a.seed), std::to_string(b.seed));
+  }
   if (std::ranges::any_of(comparison.matches, [](const Match& m) { return m.after->on_host; })) {
     warn("host processors", a.processor, b.processor);
   }
@@ -85,8 +86,9 @@ void warn_of_host_drift(const Results& after, RunComparison& comparison) {
   const auto is_slower_on_host = [](const Match& m) {
     return m.change == Change::slower && m.after->on_host;
   };
-  if (after.run.device.emulated || std::ranges::none_of(comparison.matches, is_slower_on_host))
+  if (after.run.device.emulated || std::ranges::none_of(comparison.matches, is_slower_on_host)) {
     return;
+  }
   comparison.warnings.emplace_back(
       "times on the host drift with the machine's load; --variant can leave those cases out");
 }
@@ -117,8 +119,9 @@ std::size_t RunComparison::regressions() const {
 
 RunComparison compare_results(const Results& before, const Results& after, double threshold) {
   std::multimap<std::string, std::size_t> waiting;
-  for (std::size_t i = 0; i < before.cases.size(); ++i)
+  for (std::size_t i = 0; i < before.cases.size(); ++i) {
     waiting.emplace(case_key(before.cases[i]), i);
+  }
 
   RunComparison comparison{threshold};
   std::vector<bool> matched(before.cases.size());

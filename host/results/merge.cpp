@@ -153,7 +153,7 @@ Merged merge_results(Files files) {
     is_one_sweep = is_one_sweep && part.sweep == run.sweep;
     run.started = std::min(run.started, part.started);
     run.partial = run.partial || part.partial;
-    if (run.no_loop_figures.empty()) run.no_loop_figures = part.no_loop_figures;
+    if (run.why_no_loop_figures.empty()) run.why_no_loop_figures = part.why_no_loop_figures;
   }
   const bool named_repeats = take_stock_of_shards(files, merged);
   if (const std::size_t repeats = gather_cases(files, is_one_sweep, cases);

@@ -72,8 +72,9 @@ void add_registers(const Syntax& syntax, int architecture, Effects& effects) {
 // Before Volta the carry is implied. From then on, .X names a predicate among its operands.
 void add_implied_carry(const Syntax& syntax, int architecture, Effects& effects) {
   if (syntax.has_modifier("CC")) effects.writes.push_back({condition_code, 1});
-  if (syntax.has_modifier("X") && architecture < volta)
+  if (syntax.has_modifier("X") && architecture < volta) {
     effects.reads.push_back({condition_code, 1});
+  }
 }
 
 void add_traffic(const Syntax& syntax, Effects& effects) {

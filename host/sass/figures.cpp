@@ -52,8 +52,9 @@ std::vector<LoopFigures> figures_of(const Kernel& kernel, const DeviceInfo& devi
   }
   if (has_figures && device.load_latency_cycles > 0) {
     const Analysis measured = analyse(kernel, device_model(device));
-    for (std::size_t i = 0; i < loops.size(); ++i)
+    for (std::size_t i = 0; i < loops.size(); ++i) {
       loops[i].device = prediction_of(measured.loops[i]);
+    }
   }
   return loops;
 }

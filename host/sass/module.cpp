@@ -19,14 +19,8 @@
 namespace gpuhost::sass {
 namespace {
 
-std::string some_of(const std::set<std::string>& names) {
-  constexpr std::size_t most = 12;
-  std::vector<std::string> shown(names.begin(), names.end());
-  if (shown.size() > most) {
-    shown.resize(most);
-    shown.push_back(fmt::format("{} more", names.size() - most));
-  }
-  return list_of(shown);
+std::string shortlist(const std::set<std::string>& names) {
+  return some_of({names.begin(), names.end()}, 12);
 }
 
 void keep_architecture(Listing& listing, int architecture, const std::string& file) {
@@ -37,8 +31,8 @@ void keep_architecture(Listing& listing, int architecture, const std::string& fi
     return true;
   });
   if (!listing.kernels.empty()) return;
-  throw InputError(
-      fmt::format("--arch sm_{}: '{}' has code only for {}", architecture, file, some_of(others)));
+  throw InputError(fmt::format("--arch sm_{}: '{}' has code only for {}", architecture, file,
+                               shortlist(others)));
 }
 
 bool matches(std::string_view symbol, const std::string& part) {
@@ -60,7 +54,7 @@ void keep_kernels(Listing& listing, const std::vector<std::string>& parts,
     for (const Kernel& kernel : listing.kernels) names.insert(name_of(kernel.symbol));
     const std::string near_miss = suggestion(part, {names.begin(), names.end()});
     throw InputError(fmt::format("--kernel {}: no such kernel in '{}'{}", part, file,
-                                 near_miss.empty() ? "; it has " + some_of(names) : near_miss));
+                                 near_miss.empty() ? "; it has " + shortlist(names) : near_miss));
   }
   std::erase_if(listing.kernels,
                 [&](const Kernel& kernel) { return !matches_any(kernel.symbol, parts); });
@@ -91,8 +85,7 @@ Listing requested_listing(const SassRequest& request, std::vector<std::string>& 
   if (listing.kernels.empty()) {
     throw InputError(
         fmt::format("'{}' has no instruction; give it the output of `cuobjdump -sass` or "
-                    "`nvdisasm`, lines like "
-                    "`IADD R0, R0, R2;`, or a cubin, library or plugin",
+                    "`nvdisasm`, lines like `IADD R0, R0, R2;`, or a cubin, library or plugin",
                     request.file));
   }
   if (architecture != 0) keep_architecture(listing, architecture, request.file);
@@ -139,8 +132,8 @@ std::string add_loop_figures(const std::string& library, const DeviceInfo& devic
     const std::string lack = "this run had no CUDA build to take machine code from; ";
     return lack +
            (find_cuda_tool("nvcc").empty()
-                ? "install the CUDA Toolkit's nvcc and cuobjdump, which need no GPU, and build "
-                  "again"
+                ? "install the CUDA Toolkit's nvcc and cuobjdump, which need no GPU, and "
+                  "build again"
                 : "`gpuhost sass PLUGIN`, with the same --with if any, builds and analyses one");
   }
   std::set<std::string> names;

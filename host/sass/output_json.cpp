@@ -96,7 +96,7 @@ void write_kernel_json(std::ostream& out, const Analysis& analysis) {
 // A listing may have millions of instructions, so they are not gathered into one tree first.
 void write_json(std::ostream& out, std::span<const Analysis> kernels, const Model& model,
                 std::span<const std::string> warnings) {
-  out << opened({{"model", model_json(model)}});
+  out << opened({{"format", 1}, {"model", model_json(model)}});
   write_array(out, "warnings", warnings.size(), [&](std::size_t i) { out << dump(warnings[i]); });
   write_array(out, "kernels", kernels.size(),
               [&](std::size_t i) { write_kernel_json(out, kernels[i]); });

@@ -1,6 +1,8 @@
 // Scanning of ASCII text, free of the locale.
 #pragma once
 
+#include "host/common/strings.hpp"
+
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -12,20 +14,9 @@
 namespace gpuhost::sass {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-constexpr bool is_letter(char c) { return is_lower(c) || is_upper(c); }
-constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c; }
 
 // A character of an opcode with its modifiers, of a register with its suffixes, or of a label.
-constexpr bool is_word(char c) {
-  return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
-}
-
-constexpr bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+constexpr bool is_word(char c) { return is_name_letter(c) || c == '.' || c == '$'; }
 
 // Whether `text`, in either case, spells `upper`.
 constexpr bool spells(std::string_view text, std::string_view upper) {

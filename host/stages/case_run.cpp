@@ -22,7 +22,10 @@ void run_case(const CaseParts& parts) {
   const bool is_cheap = !device.checking && std::clock() - start < 0.03 * CLOCKS_PER_SEC;
   result.kernels = first.kernels;
   verifier.verify_first_run();
-  const std::size_t least_runs = is_cheap ? poison_turns : verifier.needs_other_poison() ? 2 : 1;
+  // It takes a second run to catch a kernel that is right only once. --check is there for other
+  // bugs.
+  const bool runs_once = device.checking && !verifier.needs_other_poison();
+  const std::size_t least_runs = is_cheap ? poison_turns : runs_once ? 1 : 2;
 
   parts.enter("samples");
   if (!device.checking) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/cli/request.hpp"
 #include "host/stages/launcher.hpp"
-#include "host/stages/run_settings.hpp"
 
 #include <gpuhost/exercise.hpp>
 

@@ -52,8 +52,9 @@ SamplingRule sampling_rule(const RunSettings& settings, bool on_host) {
     rule.least = on_host ? 1 : 3;
     rule.budget_seconds = 0.25;
   }
-  if (settings.timeout > 0)
+  if (settings.timeout > 0) {
     rule.budget_seconds = std::min(rule.budget_seconds, settings.timeout / 4);
+  }
   return rule;
 }
 

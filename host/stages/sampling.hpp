@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/stages/run_settings.hpp"
+#include "host/cli/request.hpp"
 
 namespace gpuhost {
 

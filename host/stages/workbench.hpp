@@ -1,8 +1,8 @@
 #pragma once
 
+#include "host/discovery/loaded_plugin.hpp"
 #include "host/plan/planned_case.hpp"
 #include "host/stages/allocation.hpp"
-#include "host/stages/loaded_plugin.hpp"
 #include "host/stages/redirect.hpp"
 #include "host/stages/sampling.hpp"
 

@@ -28,8 +28,9 @@ std::string why_not_gpu(Worker& worker, const Plugin& plugin, const GivenOptions
 }  // namespace
 
 std::string BackendChoice::announcement(const DeviceInfo& device) const {
-  if (!device.emulated)
+  if (!device.emulated) {
     return fmt::format("running on GPU {}, {}{}", device.index, device.name, reason);
+  }
   return "emulating kernels on the CPU" + reason;
 }
 

@@ -2,15 +2,16 @@
 
 #include "host/common/module.hpp"
 #include "host/sass/sass_module.hpp"
-#include "host/stages/loaded_plugin.hpp"
+
+#include <gpuhost/error.hpp>
 
 namespace gpuhost {
 
-void add_loop_figures(Results& results, const Description::Facts& description, const Plugin& plugin,
+void add_loop_figures(Results& results, const PluginFacts& description, const Plugin& plugin,
                       Flavor in_use) {
   std::vector<KernelRecord*> kernels;
   for (CaseResult& result : results.cases) {
-    if (!result.timed() || !find_variant(description, result.variant).loop_figures) continue;
+    if (!result.timed() || !description.variant(result.variant).loop_figures) continue;
     for (KernelRecord& kernel : result.kernels) kernels.push_back(&kernel);
   }
   if (kernels.empty()) return;
@@ -20,10 +21,10 @@ void add_loop_figures(Results& results, const Description::Facts& description, c
   const std::string library =
       in_use == Flavor::cuda || is_built ? plugin.library(Flavor::cuda) : "";
   try {
-    results.run.no_loop_figures =
+    results.run.why_no_loop_figures =
         load_module<SassModule>("sass").add_loop_figures(library, results.run.device, kernels);
   } catch (const MachineError& error) {
-    results.run.no_loop_figures = error.what();
+    results.run.why_no_loop_figures = error.what();
   }
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "host/discovery/plugin.hpp"
+#include "plugin_api/src/facts.hpp"
 
-#include <gpuhost/description.hpp>
 #include <gpuhost/support/results_file.hpp>
 
 namespace gpuhost {
 
 // Has the machine code analysed, for the variants that ask for it.
-void add_loop_figures(Results& results, const Description::Facts& description, const Plugin& plugin,
+void add_loop_figures(Results& results, const PluginFacts& description, const Plugin& plugin,
                       Flavor in_use);
 
 }  // namespace gpuhost

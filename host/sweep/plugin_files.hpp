@@ -1,20 +1,19 @@
-// The files that a plugin's own options name: as a problem's parameter an input, as a setting an
-// output.
+// The files that a plugin's own options name.
 #pragma once
 
+#include "host/cli/destinations.hpp"
 #include "host/plan/planned_case.hpp"
-#include "host/reports/destinations.hpp"
-
-#include <gpuhost/description.hpp>
+#include "plugin_api/src/facts.hpp"
 
 namespace gpuhost {
 
 // An input is read to plan, and again by each worker; a pipe would be empty the second time.
-void refuse_piped_inputs(const Description::Facts& description, const PlanRequest& request);
+void refuse_piped_inputs(const PluginFacts& description, const PlanRequest& request);
 
-// Throws an InputError where one of `destinations` would replace such a file. Returns whether one
-// of the plugin's outputs is `-`, and then leaves standard output to it.
-bool reconcile_plugin_files(const Description::Facts& description,
-                            const std::vector<PlannedCase>& cases, Destinations& destinations);
+// Throws an InputError where an output, the plugin's or one of `destinations`, would replace such a
+// file or one of `sources`. Returns whether one of the plugin's outputs is `-`, and then leaves
+// standard output to it.
+bool reconcile_plugin_files(const PluginFacts& description, const std::vector<PlannedCase>& cases,
+                            const Arguments& sources, Destinations& destinations);
 
 }  // namespace gpuhost

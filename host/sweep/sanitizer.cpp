@@ -1,6 +1,7 @@
 #include "host/sweep/sanitizer.hpp"
 
 #include "host/common/installation.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/files.hpp>
 #include <gpuhost/support/temporary_folder.hpp>
@@ -48,12 +49,12 @@ ToolRun run_tool(const std::string& tool, CaseQuestion question, bool is_first) 
   }
   const std::string text = std::filesystem::exists(log) ? read_file(log, SIZE_MAX) : "";
   // The tool passes a signal on as an exit status, which would read as a call of exit().
-  if (!lost_in.empty() && text.find("didn't terminate successfully") != std::string::npos) {
+  if (!lost_in.empty() && contains(text, "didn't terminate successfully")) {
     run.outcome.result.message =
         "crashed in " + lost_in +
         ", on the host; if it uses a device pointer there, --check --backend cpu names the line";
   }
-  const bool is_complete = text.find(" SUMMARY: ") != std::string::npos;
+  const bool is_complete = contains(text, " SUMMARY: ");
   if (!is_complete && run.outcome.result.status == Status::ok) {
     throw MachineError("compute-sanitizer's " + tool +
                        " gave no summary; --backend cpu can check without it. It said: " + text);

@@ -1,5 +1,7 @@
 #include "host/verify/judge.hpp"
 
+#include "host/common/strings.hpp"
+
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -201,7 +203,7 @@ void Judge::metric(const std::string& name, double value) {
 void Judge::note(const std::string& text) {
   // A note with a figure in it may differ from sample to sample; the first stays.
   const auto wording = [](std::string words) {
-    std::erase_if(words, [](char c) { return (c >= '0' && c <= '9') || c == ',' || c == '.'; });
+    std::erase_if(words, [](char c) { return is_digit(c) || c == ',' || c == '.'; });
     return words;
   };
   const auto earlier = result_.notes.begin() + static_cast<std::ptrdiff_t>(earlier_notes_);

@@ -69,9 +69,10 @@ std::string Mismatch::to_string(const std::string& buffer, unsigned cuda_block) 
       format_count(wrong.count) + " of " + format_count(wrong.count + right.count);
   const std::string pattern = pattern_of(wrong, right, cuda_block);
   if (unwritten.count == wrong.count) {
-    if (right.count == 0)
+    if (right.count == 0) {
       return fmt::format("'{}' was never written at {}", buffer, wrong.to_string()) +
              (wrong.count > 1 ? ", which is all of it" : "");
+    }
     return fmt::format("'{}' was never written at {} ({} elements){}", buffer,
                        unwritten.to_string(), share, pattern);
   }

@@ -12,16 +12,16 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // clang-format off
-auto members(Option::Facts& o) {
+auto members(OptionFacts& o) {
   return std::tie(o.name, o.help, o.type, o.scope, o.defaults, o.cpu_defaults, o.choices, o.minimum,
-                  o.maximum, o.multiple, o.letter, o.positional, o.default_text);
+                  o.maximum, o.multiple, o.letter, o.positional, o.default_text, o.partners);
 }
-auto members(Variant::Facts& v) {
-  return std::tie(v.name, v.help, v.kind, v.on_host, v.takes_all, v.takes, v.skip_reason,
-                  v.loop_figures);
+auto members(VariantFacts& v) {
+  return std::tie(v.name, v.help, v.kind, v.on_host, v.needs_gpu, v.takes_all, v.taken,
+                  v.skip_reason, v.loop_figures);
 }
-auto members(Description::Facts& d) {
-  return std::tie(d.summary, d.options, d.variants, d.variant_option, d.variant_letter,
+auto members(PluginFacts& d) {
+  return std::tie(d.name, d.summary, d.options, d.variants, d.variant_option, d.variant_letter,
                   d.check_cases, d.grading_cases);
 }
 auto members(RunSettings& s) {
@@ -35,8 +35,7 @@ auto members(PlanRequest& r) {
 }
 auto members(BackendSettings& s) { return std::tie(s.device, s.managed, s.cold_cache, s.checking); }
 auto members(PlannedCase& p) { return std::tie(p.result, p.settings, p.cuda_block); }
-auto members(SweepPlan& p) { return std::tie(p.cases, p.notes); }
-auto members(PluginFacts& p) { return std::tie(p.name, p.description); }
+auto members(SweepPlan& p) { return std::tie(p.cases, p.warnings); }
 auto members(DeviceList& l) { return std::tie(l.devices, l.why_none); }
 auto members(DescribeQuestion& q) { return std::tie(q.library); }
 auto members(DevicesQuestion& q) { return std::tie(q.backend); }
@@ -58,11 +57,8 @@ concept Alternatives = requires {
   std::variant_size<T>::value;
 };
 
-// A deque of Options or of Variants.
 template <class T>
-concept Declarations = requires {
-  typename T::value_type::Facts;
-};
+concept ListOfListed = Listed<typename T::value_type>;
 
 template <class T>
 Json pack(const T& value) {
@@ -73,10 +69,8 @@ Json pack(const T& value) {
   } else if constexpr (Alternatives<T>) {
     list.push_back(value.index());
     std::visit([&](const auto& held) { list.push_back(pack(held)); }, value);
-  } else if constexpr (Declarations<T>) {
-    for (const auto& declaration : value) list.push_back(pack(declaration.facts()));
-  } else if constexpr (std::is_same_v<T, std::vector<PlannedCase>>) {
-    for (const PlannedCase& planned : value) list.push_back(pack(planned));
+  } else if constexpr (ListOfListed<T>) {
+    for (const auto& item : value) list.push_back(pack(item));
   } else {
     return Json(value);
   }
@@ -93,13 +87,7 @@ void unpack(const Json& json, T& value) {
       ((json.at(0) == index ? unpack(json.at(1), value.template emplace<index>()) : void()), ...);
     }
     (std::make_index_sequence<std::variant_size_v<T>>());
-  } else if constexpr (Declarations<T>) {
-    for (const Json& item : json) {
-      typename T::value_type::Facts facts;
-      unpack(item, facts);
-      value.emplace_back(std::move(facts));
-    }
-  } else if constexpr (std::is_same_v<T, std::vector<PlannedCase>>) {
+  } else if constexpr (ListOfListed<T>) {
     for (const Json& item : json) unpack(item, value.emplace_back());
   } else {
     json.get_to(value);

@@ -5,9 +5,9 @@
 
 namespace gpuhost {
 
-PluginFacts describe_plugin(Worker& worker, const std::string& library) {
+PluginFacts describe_plugin(Worker& worker, const std::string& library, double timeout) {
   try {
-    return worker.ask(DescribeQuestion{library});
+    return worker.ask(DescribeQuestion{library}, timeout);
   } catch (const WorkerLost& lost) {
     throw MachineError("cannot load " + library + ": " + lost.what());
   }

@@ -38,8 +38,8 @@ Backend& Service::backend(const RunSettings& settings) {
 }
 
 PluginFacts Service::answer_one(const DescribeQuestion& question) {
-  const LoadedPlugin& loaded = plugin(question.library);
-  return {loaded.name(), loaded.description()};
+  listener_("");  // the timeout counts from here, since loading runs the plugin's code
+  return plugin(question.library).facts();
 }
 
 DeviceList Service::answer_one(const DevicesQuestion& question) {

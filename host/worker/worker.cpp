@@ -97,11 +97,11 @@ class WorkerProcess {
         throw WorkerLost(Status::fault, stage, describe_death(ending, stage) + output.last_words());
       }
       if (stopwatch.seconds() > limit) {
+        const char* const advice =
+            "; look for an endless loop or a wait that nothing ends, or raise --timeout";
         throw WorkerLost(Status::timeout, stage,
                          fmt::format("still {} after {} s{}", place_of(stage), limit,
-                                     stage.empty() ? ""
-                                                   : "; look for an endless loop or a wait that "
-                                                     "nothing ends, or raise --timeout"));
+                                     stage.empty() ? "" : advice));
       }
     }
   }

@@ -38,8 +38,8 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
-  // `timeout` is for a case: its setup may take that long, and the rest of it as long again.
-  // Throws what the worker threw, WorkerLost or Interrupted.
+  // `timeout` is for the plugin's code. A case's setup may take that long, and its rest as long
+  // again. Throws what the worker threw, WorkerLost or Interrupted.
   template <class Q>
   typename Q::Answer ask(Q question, double timeout = 0) {
     return std::get<typename Q::Answer>(exchange(std::move(question), timeout));

@@ -19,7 +19,7 @@ target_include_directories(gpuhost_cpu
   PRIVATE ${PROJECT_SOURCE_DIR}
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(gpuhost_cpu PRIVATE
-  $<BUILD_INTERFACE:gpuhost_support> $<BUILD_INTERFACE:Boost::context> 
+  $<BUILD_INTERFACE:gpuhost_support> $<BUILD_INTERFACE:Boost::context>
   $<BUILD_INTERFACE:Threads::Threads> ${CMAKE_DL_LIBS})
 # AddressSanitizer cannot follow fibers that are dropped without unwinding.
 target_compile_options(gpuhost_cpu PRIVATE -fno-sanitize=address)

@@ -1,5 +1,7 @@
 #include <gpuhost/description.hpp>
 
+#include "facts.hpp"
+
 #include <gpuhost/error.hpp>
 
 #include <algorithm>
@@ -19,85 +21,84 @@ void require_plain_name(const std::string& what, const std::string& name) {
   }
 }
 
-template <class Declarations>
-bool is_declared(const Declarations& declarations, const std::string& name) {
-  return std::ranges::any_of(declarations, [&](const auto& d) { return d.facts().name == name; });
-}
-
 }  // namespace
 
-Description::Description() { size("cuda-block", 256, "threads in a block").for_launch(); }
+Description::Description(PluginFacts& facts) : facts_(facts) {
+  size("cuda-block", 256, "threads in a block").for_launch();
+}
 
 void Description::summary(std::string text) { facts_.summary = std::move(text); }
 
-Option& Description::add(Option::Facts facts) {
-  require_plain_name("an option", facts.name);
-  if (is_declared(facts_.options, facts.name)) {
+Option Description::add(OptionFacts option) {
+  require_plain_name("an option", option.name);
+  if (facts_.find_option(option.name) != nullptr) {
     throw MachineError(
-        "the option '" + facts.name + "' is declared twice; " +
-        (facts.name == "cuda-block"
+        "the option '" + option.name + "' is declared twice; " +
+        (option.name == "cuda-block"
              ? "every exercise has it already, so write `d.cuda_block(256)` to set its default"
              : "keep one declaration in `describe`, or give the other a name of its own"));
   }
-  return facts_.options.emplace_back(std::move(facts));
+  return Option(facts_.options.emplace_back(std::move(option)));
 }
 
-Option& Description::size(std::string name, std::int64_t by_default, std::string help) {
+Option Description::size(std::string name, std::int64_t by_default, std::string help) {
   return integer(std::move(name), by_default, std::move(help)).at_least(1);
 }
 
-Option& Description::integer(std::string name, std::int64_t by_default, std::string help) {
+Option Description::integer(std::string name, std::int64_t by_default, std::string help) {
   return add({.name = std::move(name), .help = std::move(help), .defaults = {by_default}});
 }
 
-Option& Description::number(std::string name, double by_default, std::string help) {
+Option Description::number(std::string name, double by_default, std::string help) {
   return add({.name = std::move(name),
               .help = std::move(help),
-              .type = Option::Type::real,
+              .type = OptionFacts::Type::real,
               .defaults = {by_default}});
 }
 
-Option& Description::choice(std::string name, std::vector<std::string> choices, std::string help) {
+Option Description::choice(std::string name, std::vector<std::string> choices, std::string help) {
   if (choices.empty()) throw MachineError("the option '" + name + "' needs at least one choice");
   const Value first = choices.front();
   return add({.name = std::move(name),
               .help = std::move(help),
-              .type = Option::Type::choice,
+              .type = OptionFacts::Type::choice,
               .defaults = {first},
               .choices = std::move(choices)});
 }
 
-Option& Description::text(std::string name, std::string by_default, std::string help) {
+Option Description::text(std::string name, std::string by_default, std::string help) {
   return add({.name = std::move(name),
               .help = std::move(help),
-              .type = Option::Type::text,
+              .type = OptionFacts::Type::text,
               .defaults = {std::move(by_default)}});
 }
 
-Option& Description::file(std::string name, std::string help) {
-  return add({.name = std::move(name), .help = std::move(help), .type = Option::Type::file});
+Option Description::input_file(std::string name, std::string help) {
+  return add({.name = std::move(name), .help = std::move(help), .type = OptionFacts::Type::file});
 }
 
-Option& Description::flag(std::string name, std::string help) {
+Option Description::output_file(std::string name, std::string help) {
+  return input_file(std::move(name), std::move(help)).as_setting();
+}
+
+Option Description::flag(std::string name, std::string help) {
   return add({.name = std::move(name),
               .help = std::move(help),
-              .type = Option::Type::flag,
+              .type = OptionFacts::Type::flag,
               .defaults = {0}});
 }
 
-Option& Description::cuda_block(std::int64_t by_default) {
-  Option& option = facts_.options.front();
-  Option::Facts changed = option.facts();
-  changed.defaults = {by_default};
-  return option = Option(std::move(changed));
+Option Description::cuda_block(std::int64_t by_default) {
+  facts_.options.front().defaults = {by_default};
+  return Option(facts_.options.front());
 }
 
-Variant& Description::variant(std::string name, std::string help) {
+Variant Description::variant(std::string name, std::string help) {
   require_plain_name("a variant", name);
-  if (is_declared(facts_.variants, name)) {
+  if (std::ranges::count(facts_.variants, name, &VariantFacts::name) > 0) {
     throw MachineError("the variant '" + name + "' is declared twice; give each a name of its own");
   }
-  return facts_.variants.emplace_back(Variant::Facts{std::move(name), std::move(help)});
+  return Variant(facts_.variants.emplace_back(VariantFacts{std::move(name), std::move(help)}));
 }
 
 void Description::variant_option(std::string name, char letter) {

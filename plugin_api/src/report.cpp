@@ -1,9 +1,16 @@
 #include <gpuhost/report.hpp>
 
+#include <gpuhost/text.hpp>
+
 #include <algorithm>
 #include <map>
 
 namespace gpuhost {
+namespace {
+
+double median_of(const CaseResult* result) { return result->seconds.median; }
+
+}  // namespace
 
 Section& Section::add(Block block) {
   blocks.push_back(std::move(block));
@@ -12,14 +19,21 @@ Section& Section::add(Block block) {
 
 Section& Section::paragraph(std::string text) { return add(Paragraph{std::move(text)}); }
 
+Report::Cases Report::timed() const {
+  Cases cases;
+  for (const CaseResult& result : results_) {
+    if (result.timed()) cases.push_back(&result);
+  }
+  return cases;
+}
+
 std::vector<Report::Cases> Report::timed_by_problem() const {
   std::vector<Cases> groups;
   std::map<std::string, std::size_t> group_of;
-  for (const CaseResult& result : results_) {
-    if (!result.timed()) continue;
-    const auto [place, is_new] = group_of.emplace(result.problem.to_string(), groups.size());
+  for (const CaseResult* result : timed()) {
+    const auto [place, is_new] = group_of.emplace(result->problem.to_string(), groups.size());
     if (is_new) groups.emplace_back();
-    groups[place->second].push_back(&result);
+    groups[place->second].push_back(result);
   }
   return groups;
 }
@@ -36,13 +50,46 @@ Report::Cases of_variant(const Report::Cases& cases, std::string_view variant) {
   return chosen;
 }
 
-const CaseResult* fastest(const Report::Cases& cases) {
-  if (cases.empty()) return nullptr;
-  return std::ranges::min(cases, {}, [](const CaseResult* c) { return c->seconds.median; });
+Report::Cases along(const Report::Cases& cases, Parameters problem, std::string_view parameter) {
+  Report::Cases line;
+  for (const CaseResult* result : cases) {
+    if (!result->problem.has(parameter)) continue;
+    problem.set(parameter, result->problem.value(parameter));
+    if (result->problem == problem) line.push_back(result);
+  }
+  return line;
 }
 
-Point time_point(double x, const CaseResult& result) {
-  return {x, result.seconds.median, result.seconds.low, result.seconds.high};
+const CaseResult* fastest(const Report::Cases& cases) {
+  return cases.empty() ? nullptr : std::ranges::min(cases, {}, median_of);
+}
+
+Report::Cases fastest_first(Report::Cases cases) {
+  std::ranges::stable_sort(cases, {}, median_of);
+  return cases;
+}
+
+Report::Cases best_of_each_variant(const Report::Cases& cases) {
+  Report::Cases best;
+  for (const CaseResult* result : cases) {
+    const auto same = std::ranges::find(best, result->variant, &CaseResult::variant);
+    if (same == best.end()) {
+      best.push_back(result);
+    } else if (median_of(result) < median_of(*same)) {
+      *same = result;
+    }
+  }
+  return best;
+}
+
+std::string format_time(const CaseResult& result) {
+  return format_seconds(result.seconds.median) + (result.emulated ? " (emulated)" : "");
+}
+
+double fraction_of_peak(const CaseResult& result, const DeviceInfo& device) {
+  const bool has_peak = device.peak_bytes_per_second > 0 && result.device == device.name;
+  if (!has_peak || !result.timed() || result.on_host || result.emulated) return 0;
+  return result.bytes_per_second() / device.peak_bytes_per_second;
 }
 
 }  // namespace gpuhost

@@ -175,9 +175,14 @@ Finished run_program(const Invocation& invocation, double seconds) {
   return finish(process, seconds);
 }
 
+std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::string find_program(const std::string& name, const std::vector<std::string>& folders) {
-  const char* path = std::getenv("PATH");
-  std::vector<std::string_view> places = split(path != nullptr ? path : "", ':');
+  const std::string path = environment_variable("PATH");
+  std::vector<std::string_view> places = split(path, ':');
   places.insert(places.end(), folders.begin(), folders.end());
   for (const std::string_view place : places) {
     std::string candidate = std::string(place) + "/" + name;

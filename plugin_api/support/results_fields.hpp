@@ -16,7 +16,7 @@ inline Names names(Status) { return {"ok", "wrong", "fault", "timeout", "skipped
 inline Names names(VariantKind) { return {"baseline", "teaching", "tuned", "peer", "limit"}; }
 inline Names names(Chart::Kind) { return {"lines", "bars"}; }
 inline Names names(Section::Rank) { return {"main", "footnote", "detail"}; }
-inline Names names(const Block&) { return {"paragraph", "list", "table", "chart"}; }
+inline Names names(const Section::Block&) { return {"paragraph", "list", "table", "chart"}; }
 
 void fields(auto& field, Is<DeviceInfo> auto& device) {
   field("backend", device.backend);
@@ -59,7 +59,7 @@ void fields(auto& field, Is<RunInfo> auto& run) {
   field("cycle_counter", run.cycle_counter);
   field("cycle_counter_hz", run.cycle_counter_hz);
   field("learner_files", run.learner_files);
-  field("no_loop_figures", run.no_loop_figures);
+  field("why_no_loop_figures", run.why_no_loop_figures);
   field("sweep", run.sweep);
   field("sweep_cases", run.sweep_cases);
   field("shard", run.shard);

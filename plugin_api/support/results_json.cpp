@@ -19,10 +19,7 @@ using format_1::fields;
 using format_1::names;
 
 template <class T>
-concept Sequence = requires(T list) {
-  list.begin();
-}
-&&!std::same_as<T, std::string>;
+concept Sequence = std::ranges::range<T> && !std::same_as<T, std::string>;
 
 template <class T>
 Json encode(const T& value);
@@ -81,7 +78,7 @@ Json encode(const T& value) {
     if constexpr (std::same_as<T, CaseResult>) writer.json.get_ref<Json::object_t&>().reserve(24);
     if constexpr (std::same_as<T, Parameters>) {
       for (const auto& [name, entry] : value.entries()) writer(name.c_str(), entry);
-    } else if constexpr (std::same_as<T, Block>) {
+    } else if constexpr (std::same_as<T, Section::Block>) {
       writer("type", names(value)[value.index()]);
       std::visit([&](const auto& block) { fields(writer, block); }, value);
     } else {
@@ -181,11 +178,11 @@ class FieldReader {
   }
 };
 
-void decode_block(const Json& json, Block& block) {
+void decode_block(const Json& json, Section::Block& block) {
   const FieldReader reader{json};
   std::string type;
   reader.required("type", type);
-  const std::array<Block, 4> empty{Paragraph{}, List{}, Table{}, Chart{}};
+  const std::array<Section::Block, 4> empty{Paragraph{}, List{}, Table{}, Chart{}};
   if (const std::size_t index = position(names(block), type); index < empty.size()) {
     block = empty[index];
     std::visit([&](auto& known) { fields(reader, known); }, block);
@@ -239,7 +236,7 @@ void decode(const Json& json, T& value) {
       decode_member(item, name.c_str(), entry);
       value.set(name, std::move(entry));
     }
-  } else if constexpr (std::same_as<T, Block>) {
+  } else if constexpr (std::same_as<T, Section::Block>) {
     decode_block(json, value);
   } else if constexpr (Sequence<T>) {
     decode_list(json, value);

@@ -2,6 +2,7 @@
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 
 #include <cstdlib>
 #include <cstring>
@@ -10,8 +11,8 @@
 namespace gpuhost {
 
 TemporaryFolder::TemporaryFolder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string parent = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+  const std::string chosen = environment_variable("TMPDIR");
+  const std::string parent = chosen.empty() ? "/tmp" : chosen;
   path_ = std::filesystem::absolute(parent + "/gpuhost-XXXXXX");
   if (mkdtemp(path_.data()) == nullptr) {
     throw MachineError("cannot make a folder in " + parent + ": " + std::strerror(errno) +

@@ -1,5 +1,7 @@
 #include <gpuhost/testing.hpp>
 
+#include <gpuhost/support/process.hpp>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -9,11 +11,6 @@ namespace gpuhost::testing {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // Suites are in tests/bin of their build folder, which may have been moved.
 fs::path build_folder() {
@@ -28,7 +25,9 @@ Arguments joined(Arguments first, const Arguments& second) {
 }  // namespace
 
 std::string executable() {
-  if (std::string chosen = variable("GPUHOST_EXECUTABLE"); !chosen.empty()) return chosen;
+  if (std::string chosen = environment_variable("GPUHOST_EXECUTABLE"); !chosen.empty()) {
+    return chosen;
+  }
 #ifdef GPUHOST_INSTALLED  // the one that find_package() found
   return GPUHOST_INSTALLED;
 #else
@@ -38,7 +37,7 @@ std::string executable() {
 }
 
 std::string source_folder() {
-  const std::string chosen = variable("GPUHOST_SOURCE_DIR");
+  const std::string chosen = environment_variable("GPUHOST_SOURCE_DIR");
   return chosen.empty() ? build_folder().parent_path().string() : chosen;
 }
 
@@ -56,7 +55,7 @@ bool has_gpu() {
 
 const std::vector<std::string>& backends() {
   static const Arguments names = [] {
-    if (const std::string only = variable("GPUHOST_TEST_BACKENDS"); !only.empty()) {
+    if (const std::string only = environment_variable("GPUHOST_TEST_BACKENDS"); !only.empty()) {
       return Arguments{only};
     }
     return has_gpu() ? Arguments{"cpu", "cuda"} : Arguments{"cpu"};
@@ -64,17 +63,28 @@ const std::vector<std::string>& backends() {
   return names;
 }
 
-Outcome run_gpuhost(const Arguments& arguments, const Surroundings& surroundings) {
+Outcome run_command(const Arguments& words, const Surroundings& surroundings) {
   const TemporaryFolder scratch;
-  const std::string build = build_folder();
-  Invocation invocation{joined({executable()}, arguments),
-                        surroundings.folder.empty() ? scratch.path() : surroundings.folder,
-                        {{"GPUHOST_PLUGIN_PATH", build + "/tests/plugins:" + build + "/plugins"},
-                         {"XDG_CACHE_HOME", build + "/tests/cache"}}};
-  for (const auto& setting : surroundings.environment) invocation.environment.push_back(setting);
+  Finished finished =
+      run_program({words, surroundings.folder.empty() ? scratch.path() : surroundings.folder,
+                   surroundings.environment});
   Outcome outcome;
-  static_cast<Finished&>(outcome) = run_program(invocation);
+  outcome.status = finished.status;
+  outcome.out = std::move(finished.out);
+  outcome.err = std::move(finished.err);
   return outcome;
+}
+
+bool has_command(const std::string& name) { return !find_program(name).empty(); }
+
+Outcome run_gpuhost(const Arguments& arguments, const Surroundings& surroundings) {
+  const std::string build = build_folder();
+  Surroundings with_defaults = surroundings;
+  with_defaults.environment.insert(
+      with_defaults.environment.begin(),
+      {{"GPUHOST_PLUGIN_PATH", build + "/tests/plugins:" + build + "/plugins"},
+       {"XDG_CACHE_HOME", build + "/tests/cache"}});
+  return run_command(joined({executable()}, arguments), with_defaults);
 }
 
 Outcome run_exercise(const std::string& plugin, const std::string& backend,
@@ -103,7 +113,7 @@ std::vector<Outcome> check_exercise(const std::string& plugin, const Arguments& 
 void skip(const std::string& reason) { std::printf("SKIPPED: %s\n", reason.c_str()); }
 
 std::string test_data(const std::string& name) {
-  const std::string folder = variable("GPUHOST_TEST_DATA");
+  const std::string folder = environment_variable("GPUHOST_TEST_DATA");
   if (!folder.empty() && fs::exists(folder + "/" + name)) return fs::absolute(folder + "/" + name);
   skip("needs " + name + " below $GPUHOST_TEST_DATA");
   return "";

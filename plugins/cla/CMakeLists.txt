@@ -10,8 +10,8 @@ if(GMP_INCLUDE_DIR AND GMP_LIBRARY)
 endif()
 
 gpuhost_add_plugin(cla
-  SOURCES cla.cpp adders.cpp number.cpp operands.cpp hex.cpp serial.cpp steps.cpp mismatch.cpp
-          gmp_add.cpp report.cpp sweep.cpp explanations.cpp packed.cu cub_scan.cu
+  SOURCES exercise.cpp adders.cpp number.cpp operands.cpp hex.cpp serial.cpp steps.cpp mismatch.cpp
+          peer_gmp.cpp report.cpp measurements.cpp explanations.cpp packed.cu floor.cu peer_cub.cu
   LEARNER_SOURCES stepwise.cu
   LIBRARIES ${gmp}
   TESTS tests/adders_test.cpp tests/files_test.cpp tests/report_test.cpp tests/teaching_test.cpp

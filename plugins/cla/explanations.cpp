@@ -152,8 +152,7 @@ std::string explain_transfers(const Sweep& sweep) {
 }  // namespace
 
 std::string name_best_block(const Sweep& sweep) {
-  const std::string time =
-      format_seconds(sweep.best.seconds.median) + (sweep.best.emulated ? " (emulated)" : "");
+  const std::string time = gpuhost::format_time(sweep.best);
   if (sweep.stepwise.size() == 1) {
     return format("Only block size {} was timed, at {}; --cuda-block 32:512:x2 compares five.",
                   block_of(sweep.best), time);
@@ -225,9 +224,8 @@ std::string describe_packed(const Sweep& sweep) {
   }
   const CaseResult* floor = timed("floor");
   return sentences(
-      {format("packed keeps eight bits in a byte and adds in one pass. It takes {}{}: {}.",
-              format_seconds(packed->seconds.median), packed->emulated ? " (emulated)" : "",
-              gpuhost::list_of(ratios)),
+      {format("packed keeps eight bits in a byte and adds in one pass. It takes {}: {}.",
+              gpuhost::format_time(*packed), gpuhost::list_of(ratios)),
        floor == nullptr ? ""
                         : format("That is {} the time of its memory traffic alone (floor).",
                                  format_ratio(slowdown(*packed, *floor)))});

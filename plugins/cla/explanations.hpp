@@ -1,7 +1,7 @@
 // The report's prose. A cause is given only where the measured figures show it.
 #pragma once
 
-#include "sweep.hpp"
+#include "measurements.hpp"
 
 namespace cla {
 

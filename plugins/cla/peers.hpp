@@ -7,14 +7,12 @@
 
 namespace cla {
 
-// Why this build lacks the peer; empty if it has it.
-std::string why_no_cub();
-std::string why_no_gmp();
-
 std::size_t cub_scratch_bytes(std::size_t limbs);
 void add_cub(const Limb* a, const Limb* b, Limb* sum, std::size_t limbs, void* scratch,
              std::size_t scratch_bytes);
 
+// Empty if this build has it.
+std::string why_no_gmp();
 void add_gmp(const Limb* a, const Limb* b, Limb* sum, std::size_t limbs);
 
 }  // namespace cla

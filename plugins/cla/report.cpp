@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <gpuhost/charts.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -112,37 +113,17 @@ std::string describe_speed_up(const Sweep& sweep) {
                                : "No transfers were measured.");
 }
 
-// Each variant at its fastest, against the size, on the pattern of the headline.
-Chart sizes_chart(const Sweep& sweep, const std::vector<Report::Cases>& problems) {
-  Chart chart{Chart::Kind::lines,
-              labelled(sweep, "Time by size"),
-              {"Operand width", "bits", true},
-              {"Time", "s", true}};
-  for (const Report::Cases& cases : problems) {
-    gpuhost::Parameters at_this_size = sweep.best.problem;
-    at_this_size.set("bits", bits_of(*cases.front()));
-    if (!(cases.front()->problem == at_this_size)) continue;
-    for (const CaseResult* result : cases) {
-      if (result != gpuhost::fastest(gpuhost::of_variant(cases, result->variant))) continue;
-      auto series = std::ranges::find(chart.series, result->variant, &gpuhost::Series::name);
-      if (series == chart.series.end()) series = chart.series.insert(series, {result->variant});
-      series->points.push_back(gpuhost::time_point(static_cast<double>(bits_of(*result)), *result));
-    }
-  }
-  for (gpuhost::Series& series : chart.series)
-    std::ranges::sort(series.points, {}, &gpuhost::Point::x);
-  return chart;
-}
-
 void add_other_problems(Report& report, const Sweep& sweep,
                         const std::vector<Report::Cases>& problems) {
   Section& section = report.section("Other sizes and patterns");
   section.paragraph(fmt::format("The sweep has {}. The sections above are about {}.",
                                 gpuhost::count_of(problems.size(), "problem"),
                                 sweep.best.problem.to_string()));
-  Chart chart = sizes_chart(sweep, problems);
-  const auto is_line = [](const gpuhost::Series& series) { return series.points.size() > 1; };
-  if (std::ranges::any_of(chart.series, is_line)) section.add(std::move(chart));
+  Chart chart =
+      gpuhost::line_chart(gpuhost::along(report.timed(), sweep.best.problem, "bits"), "bits");
+  chart.title = labelled(sweep, "Time by size");
+  chart.x = {"Operand width", "bits", true};
+  if (!chart.series.empty()) section.add(std::move(chart));
 }
 
 // The largest problem on which stepwise has a time.

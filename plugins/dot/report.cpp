@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/charts.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -65,12 +66,6 @@ std::optional<AtomicsMade> atomics_of(const CaseResult& result) {
   return AtomicsMade{each_block, {}};
 }
 
-// 0 where the variant did not run on a GPU.
-double share_of_peak(const CaseResult& result, const DeviceInfo& device) {
-  if (result.on_host || result.emulated || device.peak_bytes_per_second == 0) return 0;
-  return result.bytes_per_second() / device.peak_bytes_per_second;
-}
-
 Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
   Table table{
       fmt::format("{}{}. Gain is over the row above. Atomic additions: in the grid (in a block).",
@@ -80,7 +75,7 @@ Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
   const CaseResult* last = nullptr;
   for (const CaseResult* rung : ladder) {
     const auto atomics = atomics_of(*rung);
-    const double share = share_of_peak(*rung, device);
+    const double share = fraction_of_peak(*rung, device);
     const bool has_gain =
         last != nullptr && rung->kind != VariantKind::peer && last->emulated == rung->emulated;
     table.rows.push_back(
@@ -94,65 +89,34 @@ Table ladder_table(const Cases& ladder, const DeviceInfo& device) {
   return table;
 }
 
-Point rate_point(double x, const CaseResult& result) {
-  const auto bytes = static_cast<double>(result.bytes);
-  const Timing& time = result.seconds;
-  if (time.low <= 0) return {x, result.bytes_per_second()};
-  return {x, result.bytes_per_second(), bytes / time.high, bytes / time.low};
+// Along the lengths if they were swept, else along the block sizes, else a bar for each rung.
+Chart chart_of_sweep(const Cases& all, const Cases& longest) {
+  Chart chart = line_chart(all, "n", Measure::rate);
+  chart.title = "Rate by length";
+  chart.x = {"Elements", "", true};
+  if (!chart.series.empty()) return chart;
+
+  chart = line_chart(longest, "cuda-block", Measure::rate);
+  chart.title = "Rate by block size";
+  chart.x = {"Threads a block", "", true};
+  if (!chart.series.empty()) return chart;
+
+  chart = bar_chart(ladder_of(longest), Measure::rate);
+  chart.title = "How fast each rung reads the vectors";
+  return chart;
 }
 
-Chart rate_chart(const std::string& title, Axis x, const DeviceInfo& device) {
-  Chart chart;
-  chart.title = title + (device.emulated ? " (emulated)" : "");
-  chart.x = std::move(x);
-  chart.y = {"Rate of reading", "B/s", true};
-  if (!device.emulated && device.peak_bytes_per_second > 0) {
+Chart against_peak(Chart chart, const DeviceInfo& device) {
+  chart.y.logarithmic = true;
+  if (device.peak_bytes_per_second > 0) {
     chart.levels.push_back({"peak", device.peak_bytes_per_second});
   }
   return chart;
 }
 
-Chart chart_of_rungs(const Cases& ladder, const DeviceInfo& device) {
-  Chart chart = rate_chart("How fast each rung reads the vectors", {"Variant"}, device);
-  chart.kind = Chart::Kind::bars;
-  Series& series = chart.series.emplace_back(Series{"rate", {}});
-  for (const CaseResult* rung : ladder) {
-    series.points.push_back(rate_point(static_cast<double>(chart.categories.size()), *rung));
-    chart.categories.push_back(rung->variant);
-  }
-  return chart;
-}
-
-// Adds a line for each variant that has more than one case, and says whether there is any.
-bool add_lines(Chart& chart, const Cases& cases, std::size_t (*x_of)(const CaseResult&)) {
-  for (const char* variant : variants) {
-    Series series{variant, {}};
-    for (const CaseResult* result : of_variant(cases, variant)) {
-      series.points.push_back(rate_point(static_cast<double>(x_of(*result)), *result));
-    }
-    std::ranges::sort(series.points, {}, &Point::x);
-    if (series.points.size() > 1) chart.series.push_back(std::move(series));
-  }
-  return !chart.series.empty();
-}
-
-// Along the lengths if they were swept, else along the block sizes, else a bar for each rung.
-Chart chart_of_sweep(const std::vector<Cases>& problems, const DeviceInfo& device) {
-  Cases best;
-  for (const Cases& cases : problems) {
-    for (const CaseResult* rung : ladder_of(cases)) best.push_back(rung);
-  }
-  Chart by_length = rate_chart("Rate by length", {"Elements", "", true}, device);
-  if (add_lines(by_length, best, length_of)) return by_length;
-
-  Chart by_block = rate_chart("Rate by block size", {"Threads a block", "", true}, device);
-  if (add_lines(by_block, problems.back(), block_of)) return by_block;
-  return chart_of_rungs(ladder_of(problems.back()), device);
-}
-
 // `queued` is the case of global-atomic, if there is one: it measures what a global atomic costs.
 std::string what_bounds(const CaseResult& rung, const CaseResult* queued, const RunInfo& run) {
-  const double share = share_of_peak(rung, run.device);
+  const double share = fraction_of_peak(rung, run.device);
   if (run.cache == "warm" && rung.bytes <= run.device.l2_bytes && share >= bound_by_reading) {
     return "reads the vectors from the L2 cache, so the memory's peak does not bound it.";
   }
@@ -208,7 +172,7 @@ void explain_times(Report& report, const Cases& ladder) {
   const CaseResult* queued = fastest(of_variant(ladder, "global-atomic"));
   const CaseResult* tuned = fastest(of_variant(ladder, "tuned"));
   for (const CaseResult* rung : ladder) {
-    if (rung->kind != VariantKind::peer && share_of_peak(*rung, report.device()) > 0) {
+    if (rung->kind != VariantKind::peer && fraction_of_peak(*rung, report.device()) > 0) {
       findings.items.push_back(rung->variant + " " + what_bounds(*rung, queued, report.run()));
     } else if (rung->kind == VariantKind::peer && tuned != nullptr) {
       against_peers.push_back(
@@ -248,7 +212,7 @@ void write_report(Report& report) {
   const Cases ladder = ladder_of(problems.back());
   report.section("The ladder")
       .add(ladder_table(ladder, report.device()))
-      .add(chart_of_sweep(problems, report.device()));
+      .add(against_peak(chart_of_sweep(report.timed(), problems.back()), report.device()));
   explain_times(report, ladder);
   explain_rounding(report, ladder);
 

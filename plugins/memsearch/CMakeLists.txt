@@ -1,4 +1,4 @@
 gpuhost_add_plugin(memsearch
-  SOURCES memsearch.cu haystack.cpp row_file.cpp report.cpp
+  SOURCES exercise.cu haystack.cpp row_file.cpp report.cpp
   LEARNER_SOURCES kernels.cu
   TESTS tests/memsearch_test.cpp)

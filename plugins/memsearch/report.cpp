@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/charts.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -12,8 +13,6 @@ namespace {
 
 using namespace gpuhost;
 using Cases = Report::Cases;
-
-constexpr std::array spaces{"global", "constant", "shared", "register"};
 
 std::size_t span_of(const CaseResult& result) { return result.problem.size("elements"); }
 std::size_t threads_of(const CaseResult& result) { return result.problem.size("threads"); }
@@ -94,11 +93,6 @@ std::string explanation(const CaseResult& result, const CaseResult& best,
   return text;
 }
 
-Cases ranked(Cases cases) {
-  std::ranges::stable_sort(cases, {}, [](const CaseResult* c) { return c->seconds.median; });
-  return cases;
-}
-
 Table ranking_table(const Cases& ranking) {
   const CaseResult& best = *ranking[0];
   Table table{fmt::format("{}, matches: {}{}", shape_of(best), best.problem.text("matches"),
@@ -120,41 +114,25 @@ Table ranking_table(const Cases& ranking) {
   return table;
 }
 
-Chart chart_of_ranking(const Cases& ranking) {
-  Chart chart{Chart::Kind::bars, "Time in each space", {"Memory space"}, {"Kernel time", "s"}};
-  Series& series = chart.series.emplace_back(Series{"time", {}});
-  for (const CaseResult* result : ranking) {
-    series.points.push_back(time_point(static_cast<double>(chart.categories.size()), *result));
-    chart.categories.push_back(result->variant);
+// A line for each space. Where several problems share a value, the largest stands for them.
+Chart chart_along(const std::vector<Cases>& largest_first, const std::string& parameter,
+                  const std::string& label) {
+  Cases shown;
+  std::set<std::size_t> seen;
+  for (const Cases& cases : largest_first) {
+    if (!seen.insert(cases[0]->problem.size(parameter)).second) continue;
+    shown.insert(shown.end(), cases.begin(), cases.end());
   }
-  return chart;
-}
-
-// A line for each space. Where several problems share an x, the largest stands for them.
-Chart chart_along(const std::vector<Cases>& largest_first, const std::string& label,
-                  std::size_t (*x_of)(const CaseResult&)) {
-  Chart chart{
-      Chart::Kind::lines, "Time in each space", {label, "", true}, {"Kernel time", "s", true}};
-  for (const char* space : spaces) {
-    Series series{space, {}};
-    std::set<std::size_t> seen;
-    for (const Cases& cases : largest_first) {
-      const CaseResult* result = fastest(of_variant(cases, space));
-      if (result != nullptr && seen.insert(x_of(*result)).second) {
-        series.points.push_back(time_point(static_cast<double>(x_of(*result)), *result));
-      }
-    }
-    std::ranges::sort(series.points, {}, &Point::x);
-    if (series.points.size() > 1) chart.series.push_back(std::move(series));
-  }
+  Chart chart = line_chart(shown, parameter);
+  chart.x = {label, "", true};
   return chart;
 }
 
 Chart chart_of_sweep(const std::vector<Cases>& largest_first) {
-  Chart chart = chart_along(largest_first, "Threads", threads_of);
-  if (chart.series.empty()) chart = chart_along(largest_first, "Elements per thread", span_of);
-  if (chart.series.empty()) chart = chart_of_ranking(ranked(largest_first[0]));
-  if (largest_first[0][0]->emulated) chart.title += " (emulated)";
+  Chart chart = chart_along(largest_first, "threads", "Threads");
+  if (chart.series.empty()) chart = chart_along(largest_first, "elements", "Elements per thread");
+  if (chart.series.empty()) chart = bar_chart(fastest_first(largest_first[0]));
+  chart.title = "Time in each space";
   return chart;
 }
 
@@ -163,7 +141,7 @@ Table winners_table(const std::vector<Cases>& problems) {
   Table table{"The order in each problem", {"Problem", "Matches", "Fastest first"}, {}};
   for (const Cases& cases : problems) {
     std::vector<std::string> order;
-    for (const CaseResult* result : ranked(cases)) order.push_back(result->variant);
+    for (const CaseResult* result : fastest_first(cases)) order.push_back(result->variant);
     table.rows.push_back(
         {shape_of(*cases[0]), cases[0]->problem.text("matches"), join(order, ", ")});
   }
@@ -180,7 +158,7 @@ void write_report(Report& report) {
   std::ranges::stable_sort(problems, std::greater(),
                            [](const Cases& cases) { return values_of(*cases[0]); });
 
-  const Cases ranking = ranked(problems[0]);
+  const Cases ranking = fastest_first(problems[0]);
   report.section("Ranking").add(ranking_table(ranking)).add(chart_of_sweep(problems));
 
   Section& why = report.section("Why this order");

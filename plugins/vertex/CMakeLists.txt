@@ -1,5 +1,5 @@
+set(report_sources knees.cpp report.cpp predictions.cpp)
 gpuhost_add_plugin(vertex
-  SOURCES exercise.cpp workload.cpp sweep.cpp tuned.cu peers.cu knees.cpp report.cpp predictions.cpp
+  SOURCES exercise.cpp workload.cpp plan.cpp tuned.cu copy.cu peer_cub.cu ${report_sources}
   LEARNER_SOURCES vertex_kernels.cu
-  CUDA_SOURCES cub_transform.cu
-  TESTS tests/vertex_test.cpp tests/report_test.cpp workload.cpp knees.cpp report.cpp predictions.cpp)
+  TESTS tests/vertex_test.cpp tests/report_test.cpp workload.cpp ${report_sources})

@@ -1,7 +1,7 @@
 #include <gpuhost/exercise.hpp>
 
+#include "plan.hpp"
 #include "report.hpp"
-#include "sweep.hpp"
 #include "teaching.hpp"
 #include "workload.hpp"
 
@@ -40,7 +40,11 @@ class VertexTransform final : public gpuhost::Exercise {
       d.variant(teaching.variant, teaching.help).with_loop_figures().needs_memory(memory_need);
     }
     d.variant("tuned", "16 bytes a thread and no loop").tuned().needs_memory(memory_need);
-    d.variant("cub", "cub::DeviceTransform").peer().skip(why_no_cub()).needs_memory(memory_need);
+    d.variant("cub", "cub::DeviceTransform")
+        .peer()
+        .needs_gpu()
+        .skip(why_no_cub())
+        .needs_memory(memory_need);
     d.variant("copy", "a device-to-device copy of the array").limit().needs_memory(memory_need);
 
     // The first array of each kind ends inside the last load of an iteration, at every depth, where

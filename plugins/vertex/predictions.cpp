@@ -93,7 +93,7 @@ void add_predictions(gpuhost::Report& report, const Goal& bandwidth, const Goal&
   gpuhost::Section& section = report.section("Predictions from the machine code");
   const gpuhost::Table loops = loops_table(report);
   if (loops.rows.empty()) {
-    const std::string& why = report.run().no_loop_figures;
+    const std::string& why = report.run().why_no_loop_figures;
     section.paragraph("There are no predictions: " +
                       (why.empty() ? "the results do not say which kernels ran" : why) + ".");
     return;
@@ -113,8 +113,7 @@ void add_predictions(gpuhost::Report& report, const Goal& bandwidth, const Goal&
       "The device model has this GPU's load latency, {:.0f} cycles with the memory idle. The last "
       "column is what an iteration really took at the knee. Where it exceeds the model's latency, "
       "requests were queueing, and more warps are needed than predicted. A knee far below the "
-      "warps "
-      "that fill the cores means that the multiprocessor's path to memory filled first.",
+      "warps that fill the cores means that the multiprocessor's path to memory filled first.",
       report.device().load_latency_cycles));
 }
 

@@ -1,5 +1,6 @@
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <sys/resource.h>

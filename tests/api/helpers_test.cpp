@@ -1,3 +1,5 @@
+#include "plugin_api/src/facts.hpp"
+
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/occupancy.hpp>
 #include <gpuhost/testing.hpp>
@@ -61,7 +63,8 @@ TEST_CASE("parameters compare by value in any order and name what is missing") {
 }
 
 TEST_CASE("a description refuses a name that is taken or cannot be typed") {
-  Description description;
+  PluginFacts facts;
+  Description description(facts);
   description.size("n", 1, "");
   CHECK_THROWS_WITH(description.flag("n", ""), doctest::Contains("'n' is declared twice"));
   CHECK_THROWS_WITH(description.size("cuda-block", 1, ""), doctest::Contains("d.cuda_block("));

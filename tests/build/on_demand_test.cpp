@@ -1,6 +1,8 @@
 #include "host/build/source_text.hpp"
+#include "host/common/strings.hpp"
 
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <sys/stat.h>
@@ -75,7 +77,7 @@ class TinyPlugin {
   std::vector<std::pair<std::string, std::string>> environment_;
 };
 
-bool has_compiled(const Finished& run) { return run.err.find("compiling") != std::string::npos; }
+bool has_compiled(const auto& run) { return run.err.find("compiling") != std::string::npos; }
 
 }  // namespace
 

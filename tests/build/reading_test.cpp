@@ -1,5 +1,6 @@
 // The parts that read a plugin's files, without a compiler.
 #include "host/build/recipe.hpp"
+#include "host/build/solution_marks.hpp"
 #include "host/build/source_text.hpp"
 
 #include <gpuhost/error.hpp>

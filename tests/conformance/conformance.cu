@@ -43,8 +43,9 @@ class Conformance final : public gpuhost::Exercise {
     failed.insert(std::begin(tally.failed_lines), std::end(tally.failed_lines));
     failed.erase(0);
     std::string lines;
-    for (const int line : failed)
+    for (const int line : failed) {
       lines += " " + v.launch().variant + ".cuh:" + std::to_string(line);
+    }
     v.expect(failed.empty(), "not as expected at" + lines);
     v.expect(tally.checks > 0, "no kernel checked anything");
     v.metric("checks", tally.checks);

@@ -43,8 +43,9 @@ TEST_CASE("shared sets of facts answer as plain copied sets do") {
     } else {
       const auto& [other, other_plain] = sets[random.below(sets.size())];
       known = facts.join(known, other);
-      for (const auto& [subject, before] : other_plain)
+      for (const auto& [subject, before] : other_plain) {
         plain[subject] = std::max(plain[subject], before);
+      }
     }
     sets.emplace_back(known, plain);
     for (int question = 0; question < 20; ++question) {
@@ -128,7 +129,8 @@ TEST_CASE("a narrower access splits a cell and keeps its history") {
   shadow.prepare(page, 4);
   page.cells[1].plain_write.tick = 9;
   shadow.prepare(page, 2);
-  for (unsigned word = 0; word < 12; ++word)
+  for (unsigned word = 0; word < 12; ++word) {
     CHECK(page.cells[word].plain_write.exists() == (word / 4 == 1));
+  }
   CHECK_FALSE(shadow.clear());
 }

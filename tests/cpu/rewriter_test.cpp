@@ -1,5 +1,6 @@
 #include <gpuhost/files.hpp>
 #include <gpuhost/random.hpp>
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <algorithm>
@@ -110,8 +111,9 @@ TEST_CASE("any text keeps its lines when it is rewritten") {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     std::string text;
-    for (auto count = random.below(24); count > 0; --count)
+    for (auto count = random.below(24); count > 0; --count) {
       text += pieces[random.below(pieces.size())] + " ";
+    }
     CAPTURE(text);
     const std::string rewritten =
         rewrite(text, round % 2 == 0 ? rewriter::Flavor::cpu : rewriter::Flavor::check);

@@ -25,8 +25,9 @@ __global__ void shuffle_reduction(const int* values, int* /*copies*/, int* total
   if (threadIdx.x == 0) block_total = 0;
   __syncthreads();
   int sum = values[blockIdx.x * blockDim.x + threadIdx.x];
-  for (int distance = 16; distance > 0; distance /= 2)
+  for (int distance = 16; distance > 0; distance /= 2) {
     sum += __shfl_down_sync(all_lanes, sum, distance);
+  }
   if (threadIdx.x % 32 == 0) atomicAdd(&block_total, sum);
   __syncthreads();
   if (threadIdx.x == 0) atomicAdd(total, block_total);

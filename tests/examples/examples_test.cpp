@@ -16,8 +16,9 @@ std::string project_file(const std::string& path) {
 
 std::string without_indents(std::string_view code) {
   std::string lines = "\n";
-  for (const std::string_view line : split(trim(code), '\n'))
+  for (const std::string_view line : split(trim(code), '\n')) {
     lines += std::string(trim(line)) + "\n";
+  }
   return lines;
 }
 

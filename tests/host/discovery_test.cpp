@@ -1,6 +1,7 @@
 #include "tests/host/probe.hpp"
 
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 
 #include <filesystem>
 

@@ -8,7 +8,7 @@ using namespace gpuhost;
 
 namespace {
 
-std::string swept(std::string_view text, const Option::Facts& option = {.name = "n"}) {
+std::string swept(std::string_view text, const OptionFacts& option = {.name = "n"}) {
   std::string values;
   try {
     for (const Value& value : parse_sweep(option, text)) values += value.text() + " ";
@@ -30,11 +30,11 @@ TEST_CASE("every spelling of a number gives its value") {
 }
 
 TEST_CASE("lists and ranges expand") {
-  CHECK(swept("32,64,128", {.name = "b", .scope = Option::Scope::launch}) == "32 64 128 ");
+  CHECK(swept("32,64,128", {.name = "b", .scope = OptionFacts::Scope::launch}) == "32 64 128 ");
   CHECK(swept("32:128:32") == "32 64 96 128 ");
   CHECK(swept("32:600:x2") == "32 64 128 256 512 ");
   CHECK(swept("1,2^4:2^6:x4") == "1 16 64 ");
-  CHECK(swept("0.1:0.3:0.1", {.name = "x", .type = Option::Type::real}) == "0.1 0.2 0.3 ");
+  CHECK(swept("0.1:0.3:0.1", {.name = "x", .type = OptionFacts::Type::real}) == "0.1 0.2 0.3 ");
 }
 
 TEST_CASE("commas that could group digits are ambiguous in a size only") {
@@ -43,7 +43,7 @@ TEST_CASE("commas that could group digits are ambiguous in a size only") {
   CHECK(message == testing::Containing("--n 33_554_432"));
   CHECK(message == testing::Containing("--n 33 --n 554 --n 432"));
   CHECK(swept("1000,2000") == "1000 2000 ");
-  CHECK(swept("128,256", {.name = "b", .scope = Option::Scope::launch}) == "128 256 ");
+  CHECK(swept("128,256", {.name = "b", .scope = OptionFacts::Scope::launch}) == "128 256 ");
 }
 
 TEST_CASE("commas separate where the one number would be too large for the option") {
@@ -53,7 +53,7 @@ TEST_CASE("commas separate where the one number would be too large for the optio
 }
 
 TEST_CASE("a decimal comma is pointed out") {
-  CHECK(swept("0,37", {.name = "mib", .type = Option::Type::real, .minimum = 0.1}) ==
+  CHECK(swept("0,37", {.name = "mib", .type = OptionFacts::Type::real, .minimum = 0.1}) ==
         testing::Containing("--mib 0,37 is a list that starts with 0; write a fraction"));
 }
 

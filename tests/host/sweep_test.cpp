@@ -1,6 +1,7 @@
 #include "tests/host/probe.hpp"
 
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 
 #include <unistd.h>
 #include <csignal>
@@ -140,4 +141,9 @@ TEST_CASE("a killed host takes its worker along and spares the older file") {
 TEST_CASE("the plugin runs in a second process unless --in-process is given") {
   CHECK(probe({}).of("kernel").metrics.number("parent") != getpid());
   CHECK(probe({"--in-process"}).of("kernel").metrics.number("parent") == getpid());
+}
+
+TEST_CASE("a slow kernel that is right only once fails") {
+  const Outcome outcome = probe({"--variant", "kernel", "--mode", "tires"});
+  CHECK(outcome.of("kernel").message == Containing("passed at first, but not in run 2"));
 }

@@ -1,8 +1,10 @@
 #include "tests/host/probe.hpp"
 
 #include <gpuhost/files.hpp>
+#include <gpuhost/support/process.hpp>
 
 #include <algorithm>
+#include <filesystem>
 
 using namespace gpuhost;
 using namespace gpuhost::testing;
@@ -86,6 +88,21 @@ TEST_CASE("no output replaces a file that an option of the plugin names") {
     CHECK(outcome.status == 2);
     CHECK(outcome.err == Containing("--csv ./kept would overwrite the file of " + option));
     CHECK(read_file(folder / "kept", 100) == "kept");
+  }
+}
+
+TEST_CASE("a plugin's output replaces neither its input nor the plugin itself") {
+  const TemporaryFolder folder;
+  const std::string library = folder / "probe.cpu.so";
+  std::filesystem::copy_file(
+      std::filesystem::path(executable()).parent_path() / "../tests/plugins/probe.cpu.so", library);
+  const std::string data = folder.write("data", "kept");
+  const std::pair<std::string, std::string> clashes[] = {
+      {folder / "./data", "--data"}, {library, "one of the plugin's own files"}};
+  for (const auto& [log, victim] : clashes) {
+    const Outcome outcome = run_exercise(library, "cpu", {"--data", data, "--log", log});
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == Containing("--log " + log + " would replace " + victim));
   }
 }
 

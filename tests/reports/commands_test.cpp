@@ -3,6 +3,8 @@
 
 #include "host/results/merge.hpp"
 
+#include <gpuhost/support/process.hpp>
+
 #include <algorithm>
 #include <filesystem>
 #include <random>
@@ -16,8 +18,9 @@ namespace {
 
 Results ladder(int cases) {
   std::vector<CaseResult> rungs;
-  for (int i = 1; i <= cases; ++i)
+  for (int i = 1; i <= cases; ++i) {
     rungs.push_back(timed("a", 1e-6 * i, {{"n", 1000}}, {{"cuda-block", 32 * i}}));
+  }
   return sweep(rungs);
 }
 

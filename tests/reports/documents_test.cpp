@@ -5,6 +5,7 @@
 #include "host/reports/notes.hpp"
 #include "host/reports/scale.hpp"
 
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
 #include <cmath>
@@ -182,8 +183,9 @@ TEST_CASE("HTML loads nothing and lists every case and says how it was measured"
   const Workspace space;
   space.report(sweep(cases), {"--report", "r.HTML"});
   const std::string html = space.read("r.HTML");
-  for (const char* outside : {"src=", "href=", "url(", "@import"})
+  for (const char* outside : {"src=", "href=", "url(", "@import"}) {
     CHECK(occurrences(html, outside) == 0);
+  }
   for (const char* fact : {"Test GPU", "CUDA 13.1", "CUDA 12.9", "gpuhost --plugin demo", "4242",
                            "median of event times"}) {
     CHECK(html == Containing(fact));

@@ -200,13 +200,11 @@ TEST_CASE("the default report ranks the variants but not the limit and calls ove
   limit.kind = VariantKind::limit;
   const Results results =
       sweep({timed("slow", 3e-5), timed("best", 1e-5), timed("near", 1.01e-5), limit});
-  const std::vector<Block>& blocks = results.document.sections.at(0).blocks;
+  const std::vector<Section::Block>& blocks = results.document.sections.at(0).blocks;
   CHECK(std::get<Paragraph>(blocks.at(0)).text ==
         "At n=1000, best is the fastest: it takes 10.0 us and moves 1.91 MiB at 200 GB/s, 20.0% of "
-        "the "
-        "device's peak. It ties with near: the intervals overlap. It is 3.00x as fast as slow. It "
-        "takes "
-        "2.00x the time of the limit, floor.");
+        "the device's peak. It ties with near: the intervals overlap. It is 3.00x as fast as slow. "
+        "It takes 2.00x the time of the limit, floor.");
   CHECK(std::get<Chart>(blocks.at(1)).categories.size() == 4);
 }
 

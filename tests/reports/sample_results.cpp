@@ -81,8 +81,10 @@ testing::Outcome Workspace::report(const Results& results, testing::Arguments op
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
-  for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1))
+  for (std::size_t at = text.find(part); at != std::string_view::npos;
+       at = text.find(part, at + 1)) {
     ++count;
+  }
   return count;
 }
 

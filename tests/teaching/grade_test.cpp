@@ -1,5 +1,7 @@
 #include "teaching.hpp"
 
+#include <gpuhost/support/process.hpp>
+
 #include <nlohmann/json.hpp>
 
 #include <csignal>
@@ -110,6 +112,30 @@ TEST_CASE("a submission that crashes or hangs or eats memory does not stop the r
             "greedy", "fault", "used more than 400 MiB of memory");
 }
 
+TEST_CASE("a submission that hangs while it is loaded times out") {
+  const TemporaryFolder home;
+  home.write("class/early.cu",
+             kernels_with(right_body, "#include <unistd.h>\nint never = pause();"));
+  check_row(rows_of(grade(home, {"--timeout", "2", "--json", "-"}).out), "early", "timeout",
+            "after 2 s");
+}
+
+TEST_CASE("no output of grading lands in a submission") {
+  const TemporaryFolder home;
+  const std::string work = kernels_with(right_body);
+  home.write("class/one.cu", work);
+  home.write("class/two/kernels.cu", work);
+  for (const Arguments& options : {Arguments{"--csv", "class/one.cu"},
+                                   {"--json", "./class/two/kernels.cu"},
+                                   {"--feedback", "class/two"}}) {
+    const Outcome run = grade(home, options);
+    CHECK(run.status == 2);
+    CHECK(run.err == Containing(options[1] + " is part of the submission"));
+  }
+  CHECK(contents(home / "class/one.cu") == work);
+  CHECK(contents(home / "class/two/kernels.cu") == work);
+}
+
 TEST_CASE("an interrupt keeps the verdicts so far") {
   const TemporaryFolder home;
   home.write("class/a.cu", kernels_with(right_body));
@@ -151,8 +177,9 @@ TEST_CASE("options replace the grading cases and a class that passes gives statu
 
 TEST_CASE("each submission is in exactly one shard") {
   const TemporaryFolder home;
-  for (const char* name : {"a", "b", "c", "d", "e"})
+  for (const char* name : {"a", "b", "c", "d", "e"}) {
     home.write(std::string("class/") + name + "/x", "");
+  }
   std::string names;
   for (const char* shard : {"0/2", "1/2"}) {
     const Outcome run = grade(home, {"--no-check", "--shard", shard, "--json", "-"});

@@ -1,5 +1,7 @@
 #include "teaching.hpp"
 
+#include <gpuhost/support/process.hpp>
+
 namespace {
 
 using namespace gpuhost;

@@ -1,6 +1,7 @@
 // What every plugin under plugins/ promises to a learner.
 #include "teaching.hpp"
 
+#include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
 namespace walkthrough {

@@ -19,8 +19,9 @@ void Checker::kernel_access(const void* address, std::size_t bytes, AccessKind k
     report(Defect::constant_write, *region, offset, access, "kernels cannot change",
            "make it a __device__ variable, or set it from the host with cudaMemcpyToSymbol");
   }
-  if (region->layout.space == Space::constant || (region->is_input && kind == AccessKind::read))
+  if (region->layout.space == Space::constant || (region->is_input && kind == AccessKind::read)) {
     return;
+  }
   if (region->is_shared() && !std::exchange(region->in_use, true)) {
     region->mark(0, region->layout.bytes, false);
     used_shared_.push_back(region);

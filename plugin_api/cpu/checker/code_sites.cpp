@@ -32,8 +32,9 @@ std::vector<std::string> ask_addr2line(const std::string& library,
   const std::string program = find_program("addr2line");
   if (program.empty()) return {};
   Invocation invocation{{program, "--addresses", "--inlines", "-e", library}};
-  for (const Question& question : questions)
+  for (const Question& question : questions) {
     invocation.arguments.push_back(fmt::format("{:#x}", question.offset));
+  }
   const Finished finished = run_program(invocation, 30);
 
   std::vector<std::string> lines;

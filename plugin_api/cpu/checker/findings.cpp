@@ -56,8 +56,9 @@ std::vector<Finding> Findings::take(CodeSites& sites) {
     const std::string where = fmt::format("{} {} {} {} {}", kind, key.about, key.line,
                                           std::min(first, second), std::max(first, second));
     const auto [known, is_new] = folded.try_emplace(where, findings.size());
-    if (is_new)
+    if (is_new) {
       findings.push_back({kind, message_of(text, lines), 0, key.defect < Defect::same_value});
+    }
     findings[known->second].count += count;
   }
   std::stable_partition(findings.begin(), findings.end(),

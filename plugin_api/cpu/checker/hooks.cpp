@@ -104,11 +104,11 @@ void __tsan_init() { Checker::instance(); }
 ACCESS_HOOKS(1) ACCESS_HOOKS(2) ACCESS_HOOKS(4) ACCESS_HOOKS(8) ACCESS_HOOKS(16)
 ATOMIC_HOOKS(8, std::uint8_t) ATOMIC_HOOKS(16, std::uint16_t)
 ATOMIC_HOOKS(32, std::uint32_t) ATOMIC_HOOKS(64, std::uint64_t)
-    // clang-format on
 
-    void __tsan_read_range(void* address, std::size_t bytes) {
+void __tsan_read_range(void* address, std::size_t bytes) {
   touch(address, bytes, AccessKind::read, CALLER);
 }
+// clang-format on
 void __tsan_write_range(void* address, std::size_t bytes) {
   touch(address, bytes, AccessKind::write, CALLER);
 }

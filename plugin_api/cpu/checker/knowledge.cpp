@@ -12,8 +12,9 @@ Knowledge Facts::add(Knowledge known, Subject subject, Tick before) {
 Knowledge Facts::join(Knowledge a, Knowledge b) {
   const auto [older, newer] = std::minmax(a, b);
   const Node& node = nodes_[newer];
-  if (older == 0 || older == newer || older == node.parts[0] || older == node.parts[1])
+  if (older == 0 || older == newer || older == node.parts[0] || older == node.parts[1]) {
     return newer;
+  }
   nodes_.push_back({0, 0, nodes_.back().newest, {older, newer}});
   return nodes_.size() - 1;
 }

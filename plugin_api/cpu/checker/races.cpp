@@ -64,8 +64,9 @@ void Races::remember(Cell& cell, Access access, bool shared) const {
     return earlier.exists() && !scene_.ordering.plainly_precedes(earlier) &&
            (!shared || scene_.ordering.in_this_block(earlier));
   };
-  if (access.is_atomic() && cell.last_read.is_atomic())
+  if (access.is_atomic() && cell.last_read.is_atomic()) {
     cell.last_read = Access();  // this follows it
+  }
   Access& slot = access.writes() ? cell.flag_write : cell.last_read;
   // Of those that are pushed out, keep the oldest, which is the least likely to get ordered. A
   // plain read goes first, since it races with atomics too.

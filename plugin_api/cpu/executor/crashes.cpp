@@ -50,8 +50,9 @@ void install_handlers() {
   struct sigaction action {};
   action.sa_sigaction = on_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE})
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE}) {
     sigaction(signal, &action, &earlier_actions[signal]);
+  }
 }
 
 }  // namespace

@@ -230,8 +230,9 @@ std::uint64_t Scheduler::collective(WarpCall call, std::uint64_t value, Site sit
   } else {
     warp.at_collective |= 1U << lane;
     if ((call.mask & warp.live & ~warp.at_collective) == 0) {
-      if (const unsigned group = warp.complete_group(lane); group != 0)
+      if (const unsigned group = warp.complete_group(lane); group != 0) {
         release(current_ / 32, group);
+      }
     }
   }
   suspend();

@@ -62,8 +62,9 @@ unsigned Warp::complete_group(int lane) const {
 }
 
 unsigned Warp::active_group() const {
-  if (at_active_mask == 0 || (paused | at_barrier | at_collective | at_active_mask) != live)
+  if (at_active_mask == 0 || (paused | at_barrier | at_collective | at_active_mask) != live) {
     return 0;
+  }
   // The earliest line goes first, so that its lanes can join those that wait further down.
   Site earliest = sites[std::countr_zero(at_active_mask)];
   for_each_bit(at_active_mask, [&](int lane) {

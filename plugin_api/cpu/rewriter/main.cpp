@@ -50,8 +50,9 @@ int run(Words command, Errors errors = Errors::shown) {
   pid_t child = 0;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (errors == Errors::hidden)
+  if (errors == Errors::hidden) {
     posix_spawn_file_actions_addopen(&actions, 2, "/dev/null", O_WRONLY, 0);
+  }
   const int error =
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -102,8 +103,9 @@ int compile(Words command, const std::string& source, const std::string& scratch
   for (const char* flag : {"-MD", "-MMD", "-MP"}) std::erase(command, flag);
   if (status != 0) {
     const Words list_headers = joined(command, {"-M", "-MG", "-x", "c++", source, "-MF", scratch});
-    if (status == 1 && run(list_headers, Errors::hidden) == 0)
+    if (status == 1 && run(list_headers, Errors::hidden) == 0) {
       refuse_toolkit_header(read(scratch), {" "});
+    }
     return status;
   }
   const std::string text = read(scratch);

@@ -22,8 +22,9 @@ std::size_t through(std::string_view text, std::string_view end, std::size_t fro
 
 std::size_t quoted_length(std::string_view text) {
   std::size_t at = 1;
-  while (at < text.size() && text[at] != text[0] && text[at] != '\n')
+  while (at < text.size() && text[at] != text[0] && text[at] != '\n') {
     at += text[at] == '\\' ? 2 : 1;
+  }
   return std::min(at + 1, text.size());
 }
 

@@ -60,9 +60,8 @@ struct Chart {
   std::vector<Level> levels;
 };
 
-using Block = std::variant<Paragraph, List, Table, Chart>;
-
 struct Section {
+  using Block = std::variant<Paragraph, List, Table, Chart>;
   enum class Rank {
     main,
     footnote,  // in small print at the end

@@ -1,12 +1,15 @@
-// The one header that most plugins need. Only files.hpp and occupancy.hpp are not in it.
+// The whole API. A file that needs only a part may include that part's header instead.
 #pragma once
 
+#include <gpuhost/charts.hpp>
 #include <gpuhost/conclusion.hpp>
 #include <gpuhost/description.hpp>
 #include <gpuhost/detail/entry.hpp>
 #include <gpuhost/device.hpp>
 #include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
 #include <gpuhost/launch.hpp>
+#include <gpuhost/occupancy.hpp>
 #include <gpuhost/plan.hpp>
 #include <gpuhost/problem.hpp>
 #include <gpuhost/report.hpp>
@@ -62,3 +65,13 @@ class Exercise {
 };
 
 }  // namespace gpuhost
+
+// Exports an exercise under a name. Write it once, outside any namespace.
+#define GPUHOST_PLUGIN(name, Class)                                               \
+  extern "C" {                                                                    \
+  extern __attribute__((visibility("default")))                                   \
+  const ::gpuhost::detail::PluginEntry gpuhost_plugin;                            \
+  const ::gpuhost::detail::PluginEntry gpuhost_plugin{                            \
+      ::gpuhost::detail::api_version, name, &::gpuhost::detail::describe<Class>,  \
+      &::gpuhost::detail::create<Class>, &::gpuhost::detail::identify_exception}; \
+  }

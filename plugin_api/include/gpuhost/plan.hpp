@@ -15,7 +15,7 @@ class Planning {
   virtual bool given(std::string_view option) const = 0;
 
   // Tells the user, on standard error. The same text is shown once.
-  virtual void note(std::string text) = 0;
+  virtual void warn(const std::string& text) = 0;
 
  protected:
   ~Planning() = default;
@@ -47,6 +47,7 @@ class Case : public Planning {
   // The problem's parameters, and the launch parameters that the variant takes.
   virtual Parameters& parameters() = 0;
 
+  // An empty reason skips nothing.
   virtual void skip(std::string reason) = 0;
 
  protected:

@@ -13,6 +13,7 @@ class Report {
  public:
   using Cases = std::vector<const CaseResult*>;
 
+  // A test can make one too. All three must outlive it.
   Report(const RunInfo& run, const std::vector<CaseResult>& results, Document& document)
       : run_(run), results_(results), document_(document) {}
 
@@ -20,7 +21,8 @@ class Report {
   const DeviceInfo& device() const { return run_.device; }
   const std::vector<CaseResult>& results() const { return results_; }
 
-  // The cases that have a time, grouped by problem, in the sweep's order.
+  // The cases that have a time, in the sweep's order; and the same grouped by problem.
+  Cases timed() const;
   std::vector<Cases> timed_by_problem() const;
 
   void title(std::string text) { document_.title = std::move(text); }
@@ -38,11 +40,17 @@ class Report {
 };
 
 Report::Cases of_variant(const Report::Cases& cases, std::string_view variant);
+// Those whose problem differs from `problem` in nothing but this parameter.
+Report::Cases along(const Report::Cases& cases, Parameters problem, std::string_view parameter);
 
-// By the median; null for no cases.
-const CaseResult* fastest(const Report::Cases& cases);
+// These go by the median.
+const CaseResult* fastest(const Report::Cases& cases);  // null for no cases
+Report::Cases fastest_first(Report::Cases cases);
+Report::Cases best_of_each_variant(const Report::Cases& cases);  // in the sweep's order
 
-// A case's time and interval, for a chart.
-Point time_point(double x, const CaseResult& result);
+// The median, as in "6.70 us" or "12.1 ms (emulated)".
+std::string format_time(const CaseResult& result);
+// Of the device's peak bandwidth; 0 where that means nothing, as for host and emulated cases.
+double fraction_of_peak(const CaseResult& result, const DeviceInfo& device);
 
 }  // namespace gpuhost

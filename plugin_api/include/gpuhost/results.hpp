@@ -113,7 +113,7 @@ struct RunInfo {
   std::string cycle_counter;  // such as "time-stamp counter" or "steady clock"
   double cycle_counter_hz = 0;
   std::vector<std::string> learner_files;  // under --with
-  std::string no_loop_figures;             // why kernels lack them, and how to get them
+  std::string why_no_loop_figures;         // and how to get them
 
   std::string sweep;            // a fingerprint that all shards of one sweep share
   std::size_t sweep_cases = 0;  // over all shards

@@ -81,7 +81,7 @@ Outcome report_on(const Results& whole, const Arguments& more) {
 std::string prose_of(const Document& document) {
   std::string text;
   for (const Section& section : document.sections) {
-    for (const Block& block : section.blocks) {
+    for (const Section::Block& block : section.blocks) {
       if (const auto* paragraph = std::get_if<Paragraph>(&block)) text += paragraph->text + "\n";
     }
   }
@@ -171,13 +171,13 @@ TEST_CASE("with managed memory the transfers are the run that migrates the pages
 }
 
 TEST_CASE("the hand-in fits one page") {
-  if (find_program("pdfinfo").empty()) return skip("needs pdfinfo");
+  if (!has_command("pdfinfo")) return skip("needs pdfinfo");
   for (const char* paper : {"letter", "a4"}) {
     const TemporaryFolder folder;
     const Outcome outcome = report_on(managed_sweep(), {"--report", folder / "cla.pdf", "--paper",
                                                         paper, "--author", "submission-01"});
     if (outcome.status == 3) return skip(outcome.err);
-    const std::string facts = run_program({{"pdfinfo", folder / "cla.pdf"}}).out;
+    const std::string facts = run_command({"pdfinfo", folder / "cla.pdf"}).out;
     CHECK(facts.substr(facts.find_first_of("0123456789", facts.find("Pages:")), 2) == "1\n");
   }
 }

@@ -57,8 +57,9 @@ std::optional<double> parse(std::string_view text, char decimal_mark) {
 
   double value = 0;
   const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-  if (error == std::errc::invalid_argument || end != plain.data() + plain.size())
+  if (error == std::errc::invalid_argument || end != plain.data() + plain.size()) {
     return std::nullopt;
+  }
   if (error == std::errc::result_out_of_range) {
     return text.find('-') != std::string_view::npos ? 0 : std::numeric_limits<double>::max();
   }
@@ -127,8 +128,9 @@ bool is_word(std::string_view text) {
   constexpr std::array missing{"na", "n/a", "#n/a", "null", "none", "?"};
   const bool is_spreadsheet_error =
       text.starts_with('#') && text.size() > 4 && (text.ends_with('!') || text.ends_with('?'));
-  if (is_spreadsheet_error || std::ranges::count(missing, lower) > 0 || is_numeral(text))
+  if (is_spreadsheet_error || std::ranges::count(missing, lower) > 0 || is_numeral(text)) {
     return false;
+  }
 
   for (const std::string_view mark : marks_before_numbers) take(text, mark);
   take_sign(text);

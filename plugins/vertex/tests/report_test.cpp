@@ -47,7 +47,7 @@ class MadeUpSweep {
     Report report(run, results, document);
     write_report(report);
     std::string text;
-    for (const Block& block : report.section(heading).blocks) {
+    for (const Section::Block& block : report.section(heading).blocks) {
       if (const auto* paragraph = std::get_if<Paragraph>(&block)) text += paragraph->text + "\n";
       if (const auto* table = std::get_if<Table>(&block)) {
         for (const auto& row : table->rows) text += join(row, "|") + "\n";
@@ -100,7 +100,7 @@ TEST_CASE("the report says what a sweep lacks") {
     result.kernels.clear();
     if (result.launch.integer("blocks") > 1) result.status = Status::wrong;
   }
-  sweep.run.no_loop_figures = "install cuobjdump";
+  sweep.run.why_no_loop_figures = "install cuobjdump";
   CHECK(sweep.section(bandwidth_heading) == Containing("--blocks 10,20"));
   CHECK(sweep.section(answer_heading) == Containing("a comparison needs"));
   CHECK(sweep.section(predictions_heading) == Containing("install cuobjdump"));

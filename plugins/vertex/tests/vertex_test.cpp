@@ -156,7 +156,7 @@ TEST_CASE("results hold each kernel's loop figures or say how to get them") {
   const bool can_read = run_gpuhost({"sass", "vertex", "--brief"}).status == 0;
   for (const Outcome& run : check_exercise("vertex", {"1", "0.01", "--cuda-block", "32"})) {
     if (!can_read) {
-      CHECK(run.run.no_loop_figures == Containing("machine code"));
+      CHECK(run.run.why_no_loop_figures == Containing("machine code"));
       continue;
     }
     const auto main_of = [&](const char* variant) {

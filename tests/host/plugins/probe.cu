@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <thread>
 
 namespace {
@@ -31,6 +32,7 @@ __global__ void wait_cycles(long long cycles) {
 
 int setups = 0;
 int allocations = 0;
+int launches = 0;
 
 gpuhost::MemoryNeed two_arrays(const gpuhost::Parameters& p) {
   return {8 * p.number("n"), 8 * p.number("n")};
@@ -45,10 +47,11 @@ class Probe final : public gpuhost::Exercise {
     d.size("n", 1000, "length").short_name('n').positional();
     d.integer("factor", 3, "a multiplier").at_least(-8).at_most(8);
     d.integer("unroll", 2, "a launch parameter").multiple_of(2).for_launch();
-    d.choice("mode", {"calm", "crash", "hang", "bad-input", "slow", "spaces", "wait"}, "behaviour");
+    d.choice("mode", {"calm", "crash", "hang", "bad-input", "slow", "tires", "spaces", "wait"},
+             "behaviour");
     d.text("title", "", "has the name of a host option").as_setting();
-    d.file("data", "stands for an input");
-    d.file("log", "stands for an output").as_setting();
+    d.input_file("data", "stands for an input");
+    d.output_file("log", "stands for an output");
     d.variant("serial", "on the host").on_host().needs_memory(two_arrays);
     d.variant("kernel", "takes all").needs_memory(two_arrays);
     d.variant("tuned", "takes one").tuned().takes({"unroll"}).needs_memory(two_arrays);
@@ -59,7 +62,7 @@ class Probe final : public gpuhost::Exercise {
   void adjust(gpuhost::Case& planned) override {
     if (planned.parameters().integer("factor") != 8) return;
     planned.parameters().set("factor", 7);
-    planned.note("8 becomes 7");
+    planned.warn("8 becomes 7");
   }
 
   void setup(const gpuhost::Problem& p) override {
@@ -80,6 +83,10 @@ class Probe final : public gpuhost::Exercise {
     const std::string mode = l.text("mode");
     if (mode == "crash") std::raise(SIGSEGV);
     if (mode == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(60));
+    if (mode == "tires") {
+      if (launches++ > 0) return;
+      while (std::clock() < CLOCKS_PER_SEC / 4) continue;
+    }
     if (mode == "hang") {
       std::printf("hanging in process %d\n", getpid());
       std::this_thread::sleep_for(std::chrono::minutes(10));

@@ -192,8 +192,9 @@ class Copy final : public gpuhost::Exercise {
     d.choice("judge", {"equal", "close", "reference", "own"}, "how `verify` compares");
     d.text("fill", "", "the bits of every scalar, in hex; by default they count from 1 to 50");
     for (const auto& [name, mistake] : mistakes) d.variant(name, "");
-    for (const auto& [name, mistake] : mistakes)
+    for (const auto& [name, mistake] : mistakes) {
       d.variant(std::string("host-") + name, "").on_host();
+    }
   }
 
   void setup(const gpuhost::Problem& problem) override {

@@ -1,4 +1,4 @@
-// How the host finds an exercise in a library. Not part of the API, except for GPUHOST_PLUGIN.
+// How the host finds an exercise in a library. Not part of the API.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ class Exercise;
 
 namespace detail {
 
-// Raised with every change to the layout of a type in these headers.
+// Raised with every change to the layout of a type in these headers or in src/facts.hpp.
 inline constexpr std::uint32_t api_version = 1;
 
 struct Thrown {
@@ -57,13 +57,3 @@ Exercise* create() {
 
 }  // namespace detail
 }  // namespace gpuhost
-
-// Exports an exercise under a name. Write it once, outside any namespace.
-#define GPUHOST_PLUGIN(name, Class)                                               \
-  extern "C" {                                                                    \
-  extern __attribute__((visibility("default")))                                   \
-  const ::gpuhost::detail::PluginEntry gpuhost_plugin;                            \
-  const ::gpuhost::detail::PluginEntry gpuhost_plugin{                            \
-      ::gpuhost::detail::api_version, name, &::gpuhost::detail::describe<Class>,  \
-      &::gpuhost::detail::create<Class>, &::gpuhost::detail::identify_exception}; \
-  }

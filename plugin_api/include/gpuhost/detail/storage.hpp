@@ -23,12 +23,10 @@ template <class T>
 constexpr bool is_vector_type() {
   if constexpr (requires { T::x; }) {
     using X = decltype(T::x);
-    return std::is_arithmetic_v<X> &&
-           sizeof(T) ==
-               sizeof(X) * (
-                               1 + requires { requires std::is_same_v<decltype(T::y), X>; } +
-                               requires { requires std::is_same_v<decltype(T::z), X>; } +
-                               requires { requires std::is_same_v<decltype(T::w), X>; });
+    constexpr bool has_y = requires { requires std::is_same_v<decltype(T::y), X>; };
+    constexpr bool has_z = requires { requires std::is_same_v<decltype(T::z), X>; };
+    constexpr bool has_w = requires { requires std::is_same_v<decltype(T::w), X>; };
+    return std::is_arithmetic_v<X> && sizeof(T) == sizeof(X) * (1 + has_y + has_z + has_w);
   } else {
     return false;
   }

@@ -4,7 +4,6 @@
 
 #include <doctest/doctest.h>
 
-#include <gpuhost/support/process.hpp>
 #include <gpuhost/support/results_file.hpp>
 #include <gpuhost/support/temporary_folder.hpp>
 
@@ -25,8 +24,12 @@ struct Surroundings {
   std::vector<std::pair<std::string, std::string>> environment;
 };
 
-// One run of gpuhost: `status`, `out` and `err`, and from `run_exercise` the results too.
-struct Outcome : Finished, Results {
+// One run of a program. Only `run_exercise` fills in the Results: `run`, `cases` and `document`.
+struct Outcome : Results {
+  int status = 0;  // as a shell reports it: 128 plus the signal, if one ended it
+  std::string out;
+  std::string err;
+
   // The first case of this variant. The test ends if there is none.
   const CaseResult& of(std::string_view variant) const;
 };
@@ -43,6 +46,10 @@ Outcome run_exercise(const std::string& plugin, const std::string& backend,
 
 // Runs on each back end at hand, with one sample, and fails the test unless all is verified.
 std::vector<Outcome> check_exercise(const std::string& plugin, const Arguments& arguments = {});
+
+// Another program, such as one that reads a report. The first word is a path, or a name on PATH.
+Outcome run_command(const Arguments& words, const Surroundings& surroundings = {});
+bool has_command(const std::string& name);
 
 // Reports the test as skipped. Return from it next.
 void skip(const std::string& reason);

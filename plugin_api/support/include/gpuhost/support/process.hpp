@@ -63,6 +63,9 @@ bool read_available(int descriptor, std::string& into);
 Finished finish(Process& process, double seconds = 0);
 Finished run_program(const Invocation& invocation, double seconds = 0);
 
+// Empty where it is not set.
+std::string environment_variable(const char* name);
+
 // The path of an executable on PATH or in `folders`; empty if there is none.
 std::string find_program(const std::string& name, const std::vector<std::string>& folders = {});
 

@@ -1,7 +1,8 @@
-#if __has_include(<cub/device/device_transform.cuh>)
-#include <cub/device/device_transform.cuh>
-
 #include "transform.cuh"
+
+#if !defined(GPUHOST_CPU) && __has_include(<cub/device/device_transform.cuh>)
+
+#include <cub/device/device_transform.cuh>
 
 namespace vertex {
 
@@ -10,17 +11,17 @@ struct TransformBy {
   __device__ Vertex operator()(Vertex v) const { return transform(matrix, v); }
 };
 
-}  // namespace vertex
+const char* why_no_cub() { return ""; }
 
-const char* vertex::why_no_cub() { return ""; }
-
-void vertex::launch_cub(const Job& job) {
+void launch_cub(const Job& job) {
   cub::DeviceTransform::Transform(job.in, job.out, job.count, TransformBy{job.matrix});
 }
 
+}  // namespace vertex
+
 #else
-#include "vertex.hpp"
 
 const char* vertex::why_no_cub() { return "this toolkit's CUB has no DeviceTransform"; }
 void vertex::launch_cub(const Job& /*job*/) {}
+
 #endif

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "plugin_api/src/facts.hpp"
+
 #include <gpuhost/exercise.hpp>
 
 #include <functional>
@@ -21,8 +23,7 @@ class LoadedPlugin {
  public:
   explicit LoadedPlugin(const std::string& library);  // throws MachineError
 
-  std::string name() const { return entry_.name; }
-  const Description::Facts& description() const { return description_.facts(); }
+  const PluginFacts& facts() const { return facts_; }
   std::unique_ptr<Exercise> create() const;
 
   // Runs the plugin's code. What that throws becomes an InputError, MachineError or PluginThrew.
@@ -30,9 +31,7 @@ class LoadedPlugin {
 
  private:
   const detail::PluginEntry& entry_;
-  Description description_;
+  PluginFacts facts_;
 };
-
-const Variant::Facts& find_variant(const Description::Facts& description, const std::string& name);
 
 }  // namespace gpuhost

@@ -1,4 +1,4 @@
-#include "host/reports/destinations.hpp"
+#include "host/cli/destinations.hpp"
 
 #include "host/common/console.hpp"
 
@@ -12,7 +12,6 @@
 #include <filesystem>
 
 namespace gpuhost {
-namespace {
 
 bool is_same_file(const std::string& a, const std::string& b) {
   namespace fs = std::filesystem;
@@ -26,8 +25,6 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return resolved(a) == resolved(b);
 }
 
-}  // namespace
-
 Destinations::Destinations(const GivenOptions& given, const Arguments& options,
                            const Arguments& inputs) {
   for (const std::string& option : options) {
@@ -40,8 +37,9 @@ Destinations::Destinations(const GivenOptions& given, const Arguments& options,
 
 void Destinations::add(const std::string& option, const std::string& path,
                        const Arguments& inputs) {
-  if (path.empty())
+  if (path.empty()) {
     throw InputError("--" + option + " needs a file name, or - for standard output");
+  }
   for (const auto& [other, other_path] : paths_) {
     if (!is_same_file(path, other_path)) continue;
     if (other == option) return;
@@ -55,6 +53,14 @@ void Destinations::add(const std::string& option, const std::string& path,
   }
   if (path != "-") require_writable(path);
   paths_.emplace_back(option, path);
+}
+
+Arguments Destinations::files() const {
+  Arguments named;
+  for (const auto& [option, path] : paths_) {
+    if (path != "-") named.push_back(path);
+  }
+  return named;
 }
 
 void Destinations::keep_clear_of(const std::string& option, const std::string& path) const {

@@ -2,7 +2,6 @@
 // the partId line and the rows of output.csv are what the course's grader expects.
 #include <fmt/core.h>
 #include <gpuhost/exercise.hpp>
-#include <gpuhost/text.hpp>
 
 #include <array>
 
@@ -23,7 +22,7 @@ class Memsearch final : public gpuhost::Exercise {
     d.size("threads", 64, "threads in the block").at_least(32).at_most(1024).short_name('t');
     d.choice("matches", {"one", "none", "many", "all"}, "how many values match");
     d.text("part-id", "test", "names the run for the course's grader").short_name('p').as_setting();
-    d.file("output", "gets a row for each verified case").default_text("output.csv").as_setting();
+    d.output_file("output", "gets a row for each verified case").default_text("output.csv");
 
     d.variant_option("kernel", 'k');
     d.variant("global", "increments and compares in global memory").takes({});
@@ -41,7 +40,7 @@ class Memsearch final : public gpuhost::Exercise {
   }
 
   void plan(gpuhost::Plan& plan) override {
-    if (plan.given("cuda-block")) plan.note("--cuda-block is ignored: -t sets the block's size");
+    if (plan.given("cuda-block")) plan.warn("--cuda-block is ignored: -t sets the block's size");
 
     const std::string part_id = plan.values("part-id").at(0).text();
     if (part_id.find_first_of("\r\n") != std::string::npos) {
@@ -59,7 +58,7 @@ class Memsearch final : public gpuhost::Exercise {
     gpuhost::Parameters& p = planned.parameters();
     const std::size_t most = max_values / p.size("threads");
     if (p.size("elements") <= most) return;
-    planned.note(
+    planned.warn(
         fmt::format("{} elements x {} threads exceeds 16,384; using {} elements per thread",
                     p.size("elements"), p.size("threads"), most));
     p.set("elements", most);

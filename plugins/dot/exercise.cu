@@ -29,11 +29,13 @@ class Dot final : public gpuhost::Exercise {
   static void describe(gpuhost::Description& d) {
     d.summary("the dot product of two float vectors, as a ladder of reductions");
     d.size("n", 1 << 24, "length of the vectors").at_most(0x1p40).on_cpu(1 << 20);
-    d.file("input-a", "first vector: .raw, .npy, or text or CSV in one row or column; sets --n");
-    d.file("input-b", "second vector, of the same length");
+    d.input_file("input-a",
+                 "first vector: .raw, .npy, or text or CSV in one row or column; sets --n")
+        .together_with("input-b");
+    d.input_file("input-b", "second vector, of the same length");
     d.cuda_block(256).multiple_of(32);
 
-    const auto variant = [&d](const char* name, const char* help) -> gpuhost::Variant& {
+    const auto variant = [&d](const char* name, const char* help) {
       return d.variant(name, help).needs_memory(two_vectors);
     };
     variant("serial", "a plain float loop on one core").on_host();
@@ -42,8 +44,8 @@ class Dot final : public gpuhost::Exercise {
     variant("shuffle", "five shuffles and one shared atomic a warp, one global atomic a block");
     variant("shared-tree", "an array of shared variables, halved between barriers");
     variant("tuned", "one pass at memory bandwidth; the same bits on every run").tuned();
-    variant("cublas", "cublasSdot").peer();
-    variant("cub", "cub::DeviceReduce over the products").peer();
+    variant("cublas", "cublasSdot").peer().needs_gpu();
+    variant("cub", "cub::DeviceReduce over the products").peer().needs_gpu();
 
     // A last warp that is partly idle, a block that is no power of two, and the largest block.
     d.check_case({{"n", 1001}, {"cuda-block", 96}});
@@ -57,30 +59,22 @@ class Dot final : public gpuhost::Exercise {
   void plan(gpuhost::Plan& plan) override {
     const auto& a = plan.values("input-a");
     const auto& b = plan.values("input-b");
-    if (a.empty() && b.empty()) return;
-    if (a.empty() || b.empty()) {
-      throw gpuhost::InputError(fmt::format(
-          "--input-{} is missing: a dot product needs two vectors", a.empty() ? 'a' : 'b'));
-    }
-
+    if (a.empty()) return;
     const VectorPair files = read_vector_pair(a[0].text(), b[0].text());
-    for (const std::string& remark : files.remarks) plan.note(remark);
+    for (const std::string& remark : files.remarks) plan.warn(remark);
     const std::vector<gpuhost::Value> length{files.a.size()};
     if (plan.given("n") && !plan.checking() && plan.values("n") != length) {
-      plan.note(fmt::format("--n is ignored: the files set it to {}", files.a.size()));
+      plan.warn(fmt::format("--n is ignored: the files set it to {}", files.a.size()));
     }
     plan.set("n", length);
   }
 
+#ifndef GPUHOST_CPU
+  // Not in `describe`, since finding out loads the library.
   void adjust(gpuhost::Case& planned) override {
-    std::string why_not;
-#ifdef GPUHOST_CPU
-    if (is_peer(planned.variant())) why_not = "needs a GPU";
-#else
-    if (planned.variant() == "cublas") why_not = why_no_cublas();
-#endif
-    if (!why_not.empty()) planned.skip(why_not);
+    if (planned.variant() == "cublas") planned.skip(why_no_cublas());
   }
+#endif
 
   void setup(const gpuhost::Problem& problem) override {
     if (problem.has("input-a")) {

@@ -1,4 +1,4 @@
-#include "sweep.hpp"
+#include "measurements.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "host/pdf/pdf_module.hpp"
+#include "host/reports/pdf_module.hpp"
 
 #include "host/common/module.hpp"
 #include "host/pdf/galley.hpp"

@@ -13,6 +13,9 @@ class Destinations {
   // written, one that is named twice, and one that is also among `inputs`.
   Destinations(const GivenOptions& given, const Arguments& options, const Arguments& inputs = {});
 
+  // The files that were named, without `-`.
+  Arguments files() const;
+
   // A file that another writes or reads, named by `option`. Throws an InputError if it is one of
   // these.
   void keep_clear_of(const std::string& option, const std::string& path) const;
@@ -33,6 +36,9 @@ class Destinations {
   std::vector<std::pair<std::string, std::string>> paths_;  // by option
   bool yields_standard_output_ = false;
 };
+
+// Whether writing to one would replace the other.
+bool is_same_file(const std::string& a, const std::string& b);
 
 void print(const std::string& text);  // on standard output
 

@@ -1,4 +1,4 @@
-#include "sweep.hpp"
+#include "plan.hpp"
 
 #include <fmt/core.h>
 

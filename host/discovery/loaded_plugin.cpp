@@ -1,4 +1,4 @@
-#include "host/stages/loaded_plugin.hpp"
+#include "host/discovery/loaded_plugin.hpp"
 
 #include "host/common/module.hpp"
 
@@ -20,29 +20,35 @@ const detail::PluginEntry& load_entry(const std::string& library) {
   return *static_cast<const detail::PluginEntry*>(entry);
 }
 
-void require_launch_parameters(const Description::Facts& description) {
-  for (const Variant& variant : description.variants) {
-    for (const std::string& name : variant.facts().takes) {
-      const bool is_known = std::ranges::any_of(description.options, [&](const Option& option) {
-        return option.facts().name == name && option.facts().scope == Option::Scope::launch;
-      });
-      if (is_known) continue;
-      throw MachineError("the variant '" + variant.facts().name + "' takes '" + name +
+void require_known_names(const PluginFacts& plugin) {
+  for (const VariantFacts& variant : plugin.variants) {
+    for (const std::string& name : variant.taken) {
+      if (plugin.is_launch_parameter(name)) continue;
+      throw MachineError("the variant '" + variant.name + "' takes '" + name +
                          "', which is no launch parameter; declare it with .for_launch()");
+    }
+  }
+  for (const OptionFacts& option : plugin.options) {
+    for (const std::string& name : option.partners) {
+      if (plugin.find_option(name) != nullptr) continue;
+      throw MachineError("the option '" + option.name + "' goes together with '" + name +
+                         "', which `describe` does not declare");
     }
   }
 }
 
 }  // namespace
 
-LoadedPlugin::LoadedPlugin(const std::string& library) : entry_(load_entry(library)) {
+LoadedPlugin::LoadedPlugin(const std::string& library)
+    : entry_(load_entry(library)), facts_{.name = entry_.name} {
+  Description description(facts_);
   try {
-    call([&] { entry_.describe(description_); });
-    require_launch_parameters(description());
+    call([&] { entry_.describe(description); });
+    require_known_names(facts_);
   } catch (const std::exception& error) {
-    throw MachineError("cannot load the plugin '" + name() + "': " + error.what());
+    throw MachineError("cannot load the plugin '" + facts_.name + "': " + error.what());
   }
-  if (description().variants.empty()) description_.variant("kernel", "");
+  if (facts_.variants.empty()) description.variant("kernel", "");
 }
 
 std::unique_ptr<Exercise> LoadedPlugin::create() const {
@@ -66,13 +72,6 @@ void LoadedPlugin::call(const std::function<void()>& code) const {
     if (thrown.kind == Kind::machine) throw MachineError(thrown.message);
     throw PluginThrew(thrown);
   }
-}
-
-const Variant::Facts& find_variant(const Description::Facts& description, const std::string& name) {
-  for (const Variant& variant : description.variants) {
-    if (variant.facts().name == name) return variant.facts();
-  }
-  throw MachineError("this build of the plugin has no variant '" + name + "'; rebuild it");
 }
 
 }  // namespace gpuhost

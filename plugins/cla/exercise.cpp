@@ -2,10 +2,8 @@
 #include <fmt/core.h>
 
 #include <gpuhost/exercise.hpp>
-#include <gpuhost/files.hpp>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "adders.hpp"
 #include "hex.hpp"
@@ -34,11 +32,7 @@ MemoryNeed packed_memory(const Parameters& p) { return scaled(p, 5.0 / 8, 4.0 / 
 void plan_input_files(gpuhost::Plan& plan) {
   const std::vector<gpuhost::Value> a = plan.values("input-a");
   const std::vector<gpuhost::Value> b = plan.values("input-b");
-  if (a.empty() && b.empty()) return;
-  if (a.empty() || b.empty()) {
-    throw InputError(fmt::format("--input-{} is missing; give both operands as files, or neither",
-                                 a.empty() ? 'a' : 'b'));
-  }
+  if (a.empty()) return;
   const std::size_t bits_of_a = read_hex_file(a[0].text()).bits();
   const std::size_t bits = std::max(bits_of_a, read_hex_file(b[0].text()).bits());
   if (!plan.checking() && plan.given("pattern")) {
@@ -62,16 +56,7 @@ void plan_output_file(gpuhost::Plan& plan) {
   if (plan.variants() == std::vector<std::string>{"floor"}) {
     throw InputError("--output needs an adder, and floor is none; add one to --variant");
   }
-  if (path == "-") return;
-  for (const char* input : {"input-a", "input-b"}) {
-    std::error_code absent;
-    if (!plan.values(input).empty() &&
-        std::filesystem::equivalent(path, plan.values(input)[0].text(), absent)) {
-      throw InputError(
-          fmt::format("--output {} would replace --{}; name another file", path, input));
-    }
-  }
-  gpuhost::require_writable(path);
+  if (path != "-") gpuhost::require_writable(path);
 }
 
 class CarryLookahead final : public gpuhost::Exercise {
@@ -81,9 +66,10 @@ class CarryLookahead final : public gpuhost::Exercise {
     d.size("bits", 1 << 25, "width of each operand");
     d.choice("pattern", {"random", "zeros", "ones", "alternating", "propagate", "runs"},
              "the operands; propagate sends one carry through every bit, runs has many long ones");
-    d.file("input-a", "the first operand, in hex; the longer file sets --bits");
-    d.file("input-b", "the second operand");
-    d.file("output", "write the verified sum here, in hex with the carry-out").as_setting();
+    d.input_file("input-a", "the first operand, in hex; the longer file sets --bits")
+        .together_with("input-b");
+    d.input_file("input-b", "the second operand");
+    d.output_file("output", "write the verified sum here, in hex with the carry-out");
     d.cuda_block(256).multiple_of(32).at_least(32).at_most(1024);
 
     d.variant("serial-ripple", "ripple-carry on one core, a byte a bit")
@@ -95,7 +81,7 @@ class CarryLookahead final : public gpuhost::Exercise {
     d.variant("stepwise", "the eleven steps as eleven kernels, a byte a bit")
         .needs_memory(lookahead_memory);
     d.variant("packed", "packed bits in one pass").tuned().needs_memory(packed_memory);
-    d.variant("cub", "one fused CUB scan").peer().skip(why_no_cub()).needs_memory(packed_memory);
+    d.variant("cub", "one fused CUB scan").peer().needs_gpu().needs_memory(packed_memory);
     d.variant("gmp", "GMP's mpn_add_n on one core")
         .on_host()
         .peer()

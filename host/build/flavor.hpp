@@ -1,0 +1,15 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+namespace gpuhost {
+
+// The three builds of a plugin.
+enum class Flavor { cpu, cuda, check };
+inline std::string to_string(Flavor flavor) {
+  constexpr std::array names{"cpu", "cuda", "check"};
+  return names.at(static_cast<std::size_t>(flavor));
+}
+
+}  // namespace gpuhost

@@ -1,0 +1,75 @@
+// What `describe` has declared. The host owns and reads it; a plugin only holds handles to it.
+#pragma once
+
+#include <gpuhost/variant.hpp>
+
+#include <deque>
+#include <limits>
+
+namespace gpuhost {
+namespace detail {
+
+struct OptionFacts {
+  enum class Type { integer, real, choice, text, file, flag };
+  enum class Scope {
+    problem,  // `setup` runs again for each value
+    launch,   // only variants that take it run again
+    setting   // no part of a case's identity
+  };
+
+  std::string name;
+  std::string help;
+  Type type = Type::integer;
+  Scope scope = Scope::problem;
+  std::vector<Value> defaults;      // empty: absent unless the user or `plan` gives it
+  std::vector<Value> cpu_defaults;  // empty: as on a GPU
+  std::vector<std::string> choices;
+  double minimum = std::numeric_limits<double>::lowest();
+  double maximum = std::numeric_limits<double>::max();
+  std::int64_t multiple = 1;
+  char letter = 0;
+  bool positional = false;
+  std::string default_text;
+  std::vector<std::string> partners;  // options that are given with it, or not at all
+
+  bool is_input_file() const { return type == Type::file && scope != Scope::setting; }
+  bool is_output_file() const { return type == Type::file && scope == Scope::setting; }
+};
+
+struct VariantFacts {
+  std::string name;
+  std::string help;
+  VariantKind kind = VariantKind::teaching;
+  bool on_host = false;
+  bool needs_gpu = false;
+  bool takes_all = true;
+  std::vector<std::string> taken;  // launch parameters, unless it takes all
+  std::string skip_reason;
+  bool loop_figures = false;
+  Variant::MemoryEstimate memory = nullptr;  // code, so it does not leave the worker
+
+  bool takes(const std::string& launch_parameter) const;
+};
+
+struct PluginFacts {
+  std::string name;
+  std::string summary;
+  std::deque<OptionFacts> options;  // a deque keeps the handles valid; the first is cuda-block
+  std::deque<VariantFacts> variants;
+  std::string variant_option;
+  char variant_letter = 0;
+  std::vector<Parameters> check_cases;
+  std::vector<Parameters> grading_cases;
+
+  const OptionFacts* find_option(const std::string& wanted) const;  // null if there is none
+  bool is_launch_parameter(const std::string& wanted) const;
+  const VariantFacts& variant(const std::string& wanted) const;  // throws MachineError
+};
+
+}  // namespace detail
+
+using detail::OptionFacts;
+using detail::PluginFacts;
+using detail::VariantFacts;
+
+}  // namespace gpuhost
