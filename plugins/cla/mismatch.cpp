@@ -43,12 +43,20 @@ Mismatch compare(const gpuhost::Buffer<Bit>& got, const Number& expected, const 
     const std::vector<Bit> bits = got.read(first, std::min(chunk, got.size() - first));
     const std::vector<Bit> wanted = expected.unpack(first, bits.size());
     if (bits == wanted) continue;
-    for (std::size_t i = 0; i < bits.size(); ++i) {
-      const bool is_free = either != nullptr && bits[i] <= 1 && either->bit(first + i) == 1;
-      if (bits[i] == wanted[i] || is_free) continue;
-      if (!mismatch) mismatch = {0, first + i, bits[i], wanted[i]};
-      ++mismatch.count;
+    const std::vector<Bit> excused =
+        either != nullptr ? either->unpack(first, bits.size()) : std::vector<Bit>(bits.size());
+    // Without branches, which random bits would mispredict.
+    const auto is_wrong = [&](std::size_t i) {
+      return (bits[i] | excused[i]) != (wanted[i] | excused[i]);
+    };
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < bits.size(); ++i) count += is_wrong(i);
+    if (count > 0 && !mismatch) {
+      std::size_t i = 0;
+      while (!is_wrong(i)) ++i;
+      mismatch = {0, first + i, bits[i], wanted[i]};
     }
+    mismatch.count += count;
   }
   return mismatch;
 }
