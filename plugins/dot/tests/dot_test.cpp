@@ -91,8 +91,9 @@ TEST_CASE("every variant is right at random lengths and block sizes") {
 }
 
 TEST_CASE("tuned is right on both sides of each change of its grid") {
-  check_exercise("dot", {"--variant", "tuned", "--n", "4099:4100:1", "--n", "524291:524292:1",
-                         "--n", "1048579:1048580:1"});
+  // A second worker; a second mailbox for a thread of the last block; a second tile for a worker.
+  check_exercise("dot", {"--variant", "tuned", "--n", "4099:4100:1", "--n", "2097155:2097156:1",
+                         "--n", "2162691:2162692:1"});
 }
 
 TEST_CASE("a block that is no multiple of 32 and an empty vector are refused") {
