@@ -25,18 +25,26 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return resolved(a) == resolved(b);
 }
 
-Destinations::Destinations(const GivenOptions& given, const Arguments& options,
-                           const Arguments& inputs) {
+// Replacing the file behind /dev/stdout would cut off a log that is being appended to.
+std::string output_path(const std::string& typed) { return typed == "/dev/stdout" ? "-" : typed; }
+
+Destinations::Destinations(const GivenOptions& given, const Arguments& options, Arguments inputs)
+    : inputs_(std::move(inputs)) {
   for (const std::string& option : options) {
-    // Replacing the file behind /dev/stdout would cut off a log that is being appended to.
-    for (const std::string& path : given.all(option)) {
-      add(option, path == "/dev/stdout" ? "-" : path, inputs);
-    }
+    for (const std::string& path : given.all(option)) add(option, output_path(path));
   }
 }
 
-void Destinations::add(const std::string& option, const std::string& path,
-                       const Arguments& inputs) {
+void Destinations::refuse_overwriting_input(const std::string& option,
+                                            const std::string& path) const {
+  for (const std::string& input : inputs_) {
+    if (path == "-" || !is_same_file(path, input)) continue;
+    throw InputError(
+        fmt::format("--{} {} would overwrite an input; name another file", option, path));
+  }
+}
+
+void Destinations::add(const std::string& option, const std::string& path) {
   if (path.empty()) {
     throw InputError("--" + option + " needs a file name, or - for standard output");
   }
@@ -46,13 +54,16 @@ void Destinations::add(const std::string& option, const std::string& path,
     throw InputError(fmt::format("--{} and --{} both write to {}; give each its own file", other,
                                  option, path == "-" ? "standard output" : path));
   }
-  for (const std::string& input : inputs) {
-    if (path == "-" || !is_same_file(path, input)) continue;
-    throw InputError(
-        fmt::format("--{} {} would overwrite an input; name another file", option, path));
-  }
+  refuse_overwriting_input(option, path);
   if (path != "-") require_writable(path);
   paths_.emplace_back(option, path);
+}
+
+std::string Destinations::path_of(const std::string& option) const {
+  for (const auto& [own, path] : paths_) {
+    if (own == option) return path;
+  }
+  return "";
 }
 
 Arguments Destinations::files() const {
@@ -73,6 +84,11 @@ void Destinations::keep_clear_of(const std::string& option, const std::string& p
     throw InputError(fmt::format("--{} {} would overwrite the file of --{}; name another file", own,
                                  own_path, option));
   }
+}
+
+void Destinations::allow_output(const std::string& option, const std::string& path) const {
+  keep_clear_of(option, path);
+  refuse_overwriting_input(option, path);
 }
 
 void Destinations::yield_standard_output(const std::string& option) {

@@ -11,15 +11,16 @@ class Destinations {
  public:
   // Of these options, takes those that were given. Throws an InputError for a path that cannot be
   // written, one that is named twice, and one that is also among `inputs`.
-  Destinations(const GivenOptions& given, const Arguments& options, const Arguments& inputs = {});
+  Destinations(const GivenOptions& given, const Arguments& options, Arguments inputs = {});
 
-  // The files that were named, without `-`.
-  Arguments files() const;
+  // As `output_path` has it; empty if the option was not given.
+  std::string path_of(const std::string& option) const;
+  Arguments files() const;  // all but `-`
 
-  // A file that another writes or reads, named by `option`. Throws an InputError if it is one of
-  // these.
+  // A file that another reads, or writes, named by `option`. These throw an InputError if it is one
+  // of the destinations, and the second also if it is an input.
   void keep_clear_of(const std::string& option, const std::string& path) const;
-
+  void allow_output(const std::string& option, const std::string& path) const;
   // Another writes there, so nothing else may.
   void yield_standard_output(const std::string& option);
 
@@ -31,12 +32,16 @@ class Destinations {
   void write(const Contents& contents) const;
 
  private:
-  void add(const std::string& option, const std::string& path, const Arguments& inputs);
+  void add(const std::string& option, const std::string& path);
+  void refuse_overwriting_input(const std::string& option, const std::string& path) const;
 
   std::vector<std::pair<std::string, std::string>> paths_;  // by option
+  Arguments inputs_;
   bool yields_standard_output_ = false;
 };
 
+// `-` for any name of standard output.
+std::string output_path(const std::string& typed);
 // Whether writing to one would replace the other.
 bool is_same_file(const std::string& a, const std::string& b);
 

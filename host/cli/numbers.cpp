@@ -58,6 +58,19 @@ Wide require_wide(const OptionFacts& option, std::string_view text) {
   return *value;
 }
 
+void require_within_limits(const OptionFacts& option, const Value& value) {
+  if (value.number() < option.minimum) {
+    refuse(option, value.text(),
+           fmt::format("is less than the least allowed ({})", option.minimum));
+  }
+  if (value.number() > option.maximum) {
+    refuse(option, value.text(), fmt::format("is more than the most allowed ({})", option.maximum));
+  }
+  if (option.type == OptionFacts::Type::integer && value.integer() % option.multiple != 0) {
+    refuse(option, value.text(), fmt::format("is not a multiple of {}", option.multiple));
+  }
+}
+
 Value to_value(const OptionFacts& option, std::string_view text, Wide number) {
   Value value = static_cast<double>(number);
   if (!std::isfinite(value.number())) refuse(option, text, "is too large a number");
@@ -129,17 +142,18 @@ void append_range(const OptionFacts& option, std::string_view text, std::vector<
 
 }  // namespace
 
-void require_within_limits(const OptionFacts& option, const Value& value) {
-  if (value.number() < option.minimum) {
-    refuse(option, value.text(),
-           fmt::format("is less than the least allowed ({})", option.minimum));
+Value conform(const OptionFacts& option, const Value& value) {
+  using Type = OptionFacts::Type;
+  if (option.type == Type::real && value.type() == Value::Type::real) {
+    return to_value(option, value.text(), value.number());
   }
-  if (value.number() > option.maximum) {
-    refuse(option, value.text(), fmt::format("is more than the most allowed ({})", option.maximum));
+  if (option.type == Type::integer || option.type == Type::real) {
+    return parse_number(option, value.text());
   }
-  if (option.type == OptionFacts::Type::integer && value.integer() % option.multiple != 0) {
-    refuse(option, value.text(), fmt::format("is not a multiple of {}", option.multiple));
-  }
+  if (option.type == Type::choice) require_choice(option.name, value.text(), option.choices);
+  if (option.type != Type::flag) return value.text();
+  if (value != 0 && value != 1) refuse(option, value.text(), "is a flag, so give it true or false");
+  return value.number() != 0;
 }
 
 Value parse_number(const OptionFacts& option, std::string_view text) {

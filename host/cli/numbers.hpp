@@ -15,7 +15,8 @@ Value parse_number(const OptionFacts& option, std::string_view text);
 // Also lists (32,64), ranges with a step (32:1024:32) and ranges with a factor (32:512:x2).
 std::vector<Value> parse_sweep(const OptionFacts& option, std::string_view text);
 
-void require_within_limits(const OptionFacts& option, const Value& value);
+// A value from a plugin's code, held to the same rules as a typed one.
+Value conform(const OptionFacts& option, const Value& value);
 
 // Throws unless `text` is among the choices.
 void require_choice(const std::string& option, const std::string& text,

@@ -1,5 +1,6 @@
 #include "host/cli/plugin_options.hpp"
 
+#include "host/cli/destinations.hpp"
 #include "host/cli/numbers.hpp"
 #include "host/cli/run_options.hpp"
 
@@ -21,7 +22,7 @@ bool sweeps(const OptionFacts& option) {
 }
 
 std::string value_name(const OptionFacts& option) {
-  constexpr std::array names{"N", "X", "NAME", "TEXT", "FILE", ""};
+  constexpr std::array names{"N", "X", "NAME", "TEXT", "FILE", "FILE", ""};
   return names.at(static_cast<std::size_t>(option.type));
 }
 
@@ -46,7 +47,9 @@ std::vector<Value> read_values(const OptionFacts& option, const Arguments& texts
         values.emplace_back(std::string(trim(item)));
         require_choice(option.name, values.back().text(), option.choices);
       }
-    } else if (option.type == Type::text || option.type == Type::file) {
+    } else if (option.type == Type::output_file) {
+      values.emplace_back(output_path(text));
+    } else if (option.type == Type::text || option.type == Type::input_file) {
       values.emplace_back(text);
     } else {
       for (Value& value : parse_sweep(option, text)) values.push_back(std::move(value));
@@ -155,6 +158,7 @@ PlanRequest PluginOptions::take_request(GivenOptions& given) const {
     request.given[facts.name] = read_values(facts, given.all(facts.name));
     given.named.erase(facts.name);
   }
+  take_host_spellings(given);
   request.variants = take_variants(given);
   return request;
 }

@@ -3,7 +3,6 @@
 #include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>
 
-#include <algorithm>
 #include <charconv>
 
 namespace gpuhost {
@@ -42,8 +41,27 @@ void add_sweep_options(OptionSet& options) {
                {"cache", "cold|warm", "whether L2 is evicted before each sample"},
                {"timeout", "SECONDS",
                 "the limit for a case (default: 60; 180 on the CPU or under --check)"},
-               {"shard", "I/N", "run part I of N, counted from 0"},
-               {"grading"}});  // between `grade` and its runs
+               {"shard", "I/N", "run part I of N, counted from 0"}});
+}
+
+void add_host_spellings(OptionSet& options, const OptionSet& of_host) {
+  std::vector<OptionSpec> hidden{{"host:grading"}};  // between `grade` and its runs
+  for (const OptionSpec& option : of_host.all()) {
+    if (option.name == "cuda-block") continue;  // every plugin's own
+    hidden.push_back({"host:" + option.name, option.value, "", option.repeats});
+  }
+  options.add("", hidden);
+}
+
+void take_host_spellings(GivenOptions& given) {
+  for (const auto& [spelled, values] : std::map(given.named)) {
+    if (!spelled.starts_with("host:")) continue;
+    const std::string name = spelled.substr(spelled.find(':') + 1);
+    if (given.named.try_emplace(name, values).first->second != values) {
+      throw InputError("--" + name + " is given twice, once as --" + spelled);
+    }
+    given.named.erase(spelled);
+  }
 }
 
 std::string sweep_syntax_help() {
@@ -72,8 +90,9 @@ RunSettings read_run_settings(const GivenOptions& given, const std::string& back
 }
 
 double read_loading_timeout(const Arguments& arguments) {
-  if (std::ranges::count(arguments, "--grading") == 0) return 0;
-  return read_timeout(OptionSet().add("", {{"timeout", "SECONDS"}}).parse_known(arguments), 0);
+  GivenOptions given = OptionSet().add("", {{"host:timeout", "SECONDS"}}).parse_known(arguments);
+  take_host_spellings(given);
+  return read_timeout(given, 0);
 }
 
 Shard read_shard(const GivenOptions& given) {

@@ -12,14 +12,19 @@ OptionSpec plugin_dir_option();
 void add_selection_options(OptionSet& options);
 
 void add_sweep_options(OptionSet& options);
+// --host:NAME is the host's option even where a plugin has one of that name.
+void add_host_spellings(OptionSet& options, const OptionSet& of_host);
+// Once the plugin's options are out of `given`, puts those under their plain names.
+void take_host_spellings(GivenOptions& given);
+
 std::string sweep_syntax_help();
 
 int read_device_index(const GivenOptions& given);
 RunSettings read_run_settings(const GivenOptions& given, const std::string& backend,
                               const std::string& library);
 
-// Under `grade`, --timeout also holds for a submission's static initialisers. Otherwise 0, since
-// the option may turn out to be the plugin's.
+// --host:timeout also holds while the plugin is loaded, when it is not yet known whose --timeout
+// is. Otherwise 0.
 double read_loading_timeout(const Arguments& arguments);
 
 struct Shard {

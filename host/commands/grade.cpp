@@ -23,8 +23,8 @@ namespace fs = std::filesystem;
 constexpr const char* grade_usage =
     "Usage: gpuhost grade DIR --plugin NAME [options]\n\n"
     "Takes each folder and .cu file in DIR as one submission. Other options, such as --seed,\n"
-    "--backend and the plugin's own, go to every run. This is no sandbox: grade under an account\n"
-    "that has nothing to lose.";
+    "--backend and the plugin's own, go to every run, as does all that follows --. This is no\n"
+    "sandbox: grade under an account that has nothing to lose.";
 
 constexpr double default_build_seconds = 120;
 
@@ -130,7 +130,12 @@ int run_grade(const Arguments& arguments) {
   require_own_verifier(recipe);
   options.is_source = !plugin.built();
 
-  const Destinations destinations(*given, {"csv", "json", "junit"}, plugin.source_files());
+  // Only the runs know which of their arguments name files, so no output may be any of them.
+  Arguments inputs = plugin.source_files();
+  for (const std::string& word : sorted.for_runs) {
+    inputs.push_back(word.substr(word.starts_with("--") ? word.find('=') + 1 : 0));
+  }
+  const Destinations destinations(*given, {"csv", "json", "junit"}, inputs);
   Gradebook book;
   book.grades = list_submissions(sorted.folder);
   if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), recipe, book.grades);

@@ -26,6 +26,11 @@ OptionSet with_host_options(OptionSet options) {
   add_sweep_options(options);
   add_output_options(options);
   add_general_options(options);
+
+  OptionSet yielding;
+  add_sweep_options(yielding);
+  add_output_options(yielding);
+  add_host_spellings(options, yielding);
   return options;
 }
 
@@ -107,8 +112,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   request.for_learner = given.has("with");
   const RunSettings settings = read_run_settings(given, choice.backend, library);
   const Shard shard = read_shard(given);
-  const Arguments sources = plugin.source_files();
-  Outputs outputs(given, sources);
+  Outputs outputs(given, plugin.source_files());
   refuse_piped_inputs(facts, request);
 
   Results results{.run = worker.ask(OpenQuestion{settings})};
@@ -117,8 +121,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   results.run.shard = shard.index;
   results.run.shards = shard.count;
   SweepPlan plan = worker.ask(PlanQuestion{settings, request});
-  const bool prints_file =
-      reconcile_plugin_files(facts, plan.cases, sources, outputs.destinations());
+  const bool prints_file = reconcile_plugin_files(facts, plan.cases, outputs.destinations());
   console::inform(choice.announcement(results.run.device));
   for (const std::string& warning : plan.warnings) console::warn(warning);
   keep_shard(plan.cases, results.run);

@@ -125,20 +125,17 @@ sass::Model chosen_model(const GivenOptions& given) {
 }
 
 // Files are read as they are. A name, a folder, a source file and a CPU build all mean a plugin.
-std::string file_to_read(const std::string& operand, const GivenOptions& given) {
-  if (operand == "-") return "/dev/stdin";
+std::optional<Plugin> plugin_named(const std::string& operand, const GivenOptions& given) {
+  if (operand == "-") return std::nullopt;
   std::error_code unreadable;
   const auto status = std::filesystem::status(operand, unreadable);
   const bool is_name = !exists(status) && operand.find_first_of("./") == std::string::npos;
   const bool is_plugin = is_name || is_directory(status) || given.has("with") ||
                          operand.ends_with(".cu") || operand.ends_with(".cpu.so") ||
                          operand.ends_with(".check.so");
-  if (!is_plugin) return operand;
-
+  if (!is_plugin) return std::nullopt;
   try {
-    const Plugin plugin(operand, given.text("with"), plugin_folders(given.all("plugin-dir")));
-    if (const std::string why = plugin.why_not(Flavor::cuda); !why.empty()) throw MachineError(why);
-    return plugin.library(Flavor::cuda);
+    return Plugin(operand, given.text("with"), plugin_folders(given.all("plugin-dir")));
   } catch (const InputError& error) {
     if (!is_name || given.has("with")) throw;
     throw InputError("no file '" + operand + "', and " + error.what());
@@ -163,16 +160,19 @@ int run_sass(const Arguments& arguments) {
                     "got {}; see `gpuhost sass --help`",
                     given->operands.size()));
   }
+  const std::string& operand = given->operands[0];
+  const std::optional<Plugin> plugin = plugin_named(operand, *given);
+  Arguments inputs = plugin ? plugin->source_files() : Arguments{};
+  inputs.insert(inputs.end(), {operand, given->text("results")});
   // The module writes them, since a listing may be too large to hand over.
-  const Destinations checked(*given, {"save", "json"},
-                             {given->operands[0], given->text("results")});
+  const Destinations destinations(*given, {"save", "json"}, inputs);
   SassRequest request{.kernels = given->all("kernel"),
                       .architecture = given->text("arch"),
                       .model = chosen_model(*given),
                       .brief = given->has("brief"),
-                      .save = given->text("save"),
-                      .json = given->text("json")};
-  request.file = file_to_read(given->operands[0], *given);
+                      .save = destinations.path_of("save"),
+                      .json = destinations.path_of("json")};
+  request.file = plugin ? plugin->library(Flavor::cuda) : operand == "-" ? "/dev/stdin" : operand;
 
   const SassOutcome outcome = load_module<SassModule>("sass").analyse(request);
   for (const std::string& warning : outcome.warnings) console::warn("warning: " + warning);

@@ -72,7 +72,9 @@ std::vector<std::string> plugin_folders(const std::vector<std::string>& from_opt
 
 std::vector<BuiltPlugin> discover_plugins(const std::vector<std::string>& folders) {
   std::map<std::string, BuiltPlugin> by_name;
+  std::set<std::string> searched;
   for (const std::string& folder : folders) {
+    if (!searched.insert(folder).second) continue;
     for (const fs::path& library : libraries_in(folder)) {
       const std::optional<LibraryName> name = parse_library_name(library);
       std::string why_not = why_not_a_plugin(library);

@@ -1,5 +1,6 @@
 #include "host/discovery/loaded_plugin.hpp"
 
+#include "host/cli/numbers.hpp"
 #include "host/common/module.hpp"
 
 #include <fmt/core.h>
@@ -37,6 +38,23 @@ void require_known_names(const PluginFacts& plugin) {
   }
 }
 
+void conform_values(PluginFacts& plugin) {
+  for (OptionFacts& option : plugin.options) {
+    for (std::vector<Value>* values : {&option.defaults, &option.cpu_defaults}) {
+      for (Value& value : *values) value = conform(option, value);
+    }
+  }
+  for (const std::vector<Parameters>* cases : {&plugin.check_cases, &plugin.grading_cases}) {
+    for (const Parameters& preset : *cases) {
+      for (const auto& [name, value] : preset.entries()) {
+        const OptionFacts* const option = plugin.find_option(name);
+        if (option == nullptr) throw MachineError("a case sets '" + name + "', which is no option");
+        conform(*option, value);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 LoadedPlugin::LoadedPlugin(const std::string& library)
@@ -45,6 +63,7 @@ LoadedPlugin::LoadedPlugin(const std::string& library)
   try {
     call([&] { entry_.describe(description); });
     require_known_names(facts_);
+    conform_values(facts_);
   } catch (const std::exception& error) {
     throw MachineError("cannot load the plugin '" + facts_.name + "': " + error.what());
   }

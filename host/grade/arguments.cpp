@@ -16,17 +16,21 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   const std::vector<OptionSpec> specs = known.all();
   SortedArguments sorted;
   Arguments& others = sorted.for_runs;
-  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+  for (const std::string& word : arguments) {
+    const std::string option = word.substr(0, word.find('='));
+    if (option == "--with" || option == "--report" || option == "--in-process") {
+      throw InputError("`grade` takes no " + option + "; see `gpuhost grade --help`");
+    }
+  }
+  const auto end = std::ranges::find(arguments, "--");
+  for (auto word = arguments.begin(); word != end; ++word) {
     const std::string option = word->substr(0, word->find('='));
     const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
       return option == "--" + candidate.name || option == std::string{'-', candidate.letter};
     });
-    if (option == "--with" || option == "--report" || option == "--in-process") {
-      throw InputError("`grade` takes no " + option + "; see `gpuhost grade --help`");
-    }
     (spec == specs.end() ? others : sorted.own).push_back(*word);
     const bool value_follows = spec != specs.end() && !spec->value.empty() && option == *word;
-    if (value_follows && word + 1 != arguments.end()) sorted.own.push_back(*++word);
+    if (value_follows && word + 1 != end) sorted.own.push_back(*++word);
   }
 
   auto folder = others.end();
@@ -45,6 +49,7 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
     sorted.folder = *folder;
     others.erase(folder);
   }
+  if (end != arguments.end()) others.insert(others.end(), end + 1, arguments.end());
   return sorted;
 }
 

@@ -50,7 +50,8 @@ struct Pass {
 
 GradingRun run_cases(const Arguments& options, const Arguments& more, const Limits& limits) {
   const TemporaryFolder scratch;
-  Arguments command{executable_path(), "--grading", "--quiet", "--json", scratch / "results.json"};
+  Arguments command{executable_path(), "--host:grading", "--quiet", "--host:json",
+                    scratch / "results.json"};
   command.insert(command.end(), more.begin(), more.end());
   command.insert(command.end(), options.begin(), options.end());
   console::detail(shell_words(command));
@@ -96,7 +97,7 @@ Pass calibrate(bool check, const GradingOptions& options, Gradebook& book) {
       options.case_seconds > 0
           ? options.case_seconds
           : std::max(least_case_seconds, std::ceil(time_allowance * run.seconds));
-  pass.options.insert(pass.options.begin(), {"--timeout", fmt::format("{}", case_seconds)});
+  pass.options.insert(pass.options.begin(), {"--host:timeout", fmt::format("{}", case_seconds)});
   pass.case_seconds = case_seconds;
   pass.limits.seconds = case_seconds * cases.size() + spare_seconds;
   pass.limits.memory = options.memory > 0

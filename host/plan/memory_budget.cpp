@@ -29,7 +29,7 @@ void refuse_what_does_not_fit(std::vector<PlannedCase>& cases, const PluginFacts
     CaseResult& result = cases[i].result;
     const VariantFacts& variant = description.variant(result.variant);
     if (result.status != Status::skipped && variant.memory != nullptr) {
-      const MemoryNeed need = variant.memory(result.parameters());
+      const MemoryNeed need = variant.memory(cases[i].values());
       const bool is_one_memory = device.emulated || variant.on_host;
       result.message =
           shortfall(need.setup + (is_one_memory ? need.buffers : 0), host_free, "host memory");

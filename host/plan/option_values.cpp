@@ -48,6 +48,12 @@ void OptionValues::shrink_sizes() {
   }
 }
 
+void OptionValues::drop_output_files() {
+  for (const OptionFacts& option : context_.description.options) {
+    if (option.type == OptionFacts::Type::output_file) set(option.name, {});
+  }
+}
+
 void OptionValues::multiply(std::vector<Parameters>& all, const std::string& option) const {
   const std::vector<Value>& factors = values(option);
   if (factors.empty()) return;
@@ -72,6 +78,8 @@ const std::vector<Value>& OptionValues::values(std::string_view option) const {
 
 void OptionValues::set(std::string_view option, std::vector<Value> new_values) {
   values(option);
+  const OptionFacts& facts = *context_.description.find_option(std::string(option));
+  for (Value& value : new_values) value = conform(facts, value);
   values_.find(option)->second = std::move(new_values);
 }
 

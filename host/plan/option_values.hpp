@@ -25,6 +25,8 @@ class OptionValues final : public Plan {
 
   // For --check on an exercise that declares no cases for it.
   void shrink_sizes();
+  // So that the small cases of --check and of grading overwrite nothing.
+  void drop_output_files();
 
   // Every combination of the values of those options of a scope that `is_taken` accepts.
   template <class Filter>

@@ -10,6 +10,13 @@ struct PlannedCase {
   CaseResult result;  // all that is known before it runs; a skipped case is complete
   Parameters settings;
   unsigned cuda_block = 0;
+
+  // The problem's, the launch's and the settings.
+  Parameters values() const {
+    Parameters all = result.parameters();
+    for (const auto& [name, value] : settings.entries()) all.set(name, value);
+    return all;
+  }
 };
 
 struct SweepPlan {

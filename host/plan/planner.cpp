@@ -102,6 +102,7 @@ class Planner {
     if (shrinks) values.shrink_sizes();
     require_possible_blocks(values);
     plugin_.call([&] { exercise_->plan(values); });
+    if (request_.checking || request_.grading) values.drop_output_files();
 
     const auto any = [](const std::string&) { return true; };
     const std::vector<Parameters> settings = values.combinations(OptionFacts::Scope::setting, any);

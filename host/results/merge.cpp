@@ -23,7 +23,7 @@ std::vector<std::string> without_shard_options(const std::vector<std::string>& c
   std::vector<std::string> kept;
   for (std::size_t i = 0; i < command.size(); ++i) {
     const std::string name = command[i].substr(0, command[i].find('='));
-    if (name != "--shard" && name != "--json") {
+    if (name != "--shard" && name != "--json" && name != "--host:shard" && name != "--host:json") {
       kept.push_back(command[i]);
     } else if (name == command[i]) {
       ++i;

@@ -148,8 +148,8 @@ Extent unpadded_body(const Kernel& kernel) {
   const Flow flow = find_opcode(ending.opcode).value_or(Opcode{}).flow;
   if (last > 0 && flow == Flow::branch && BranchTargets(kernel).of(ending) == last) {
     // Maxwell and Pascal may align the self-branch with a NOP before it.
-    do --last;
-    while (last > 0 && spells(syntax_at(last).opcode, "NOP"));
+    --last;
+    while (last > 0 && spells(syntax_at(last).opcode, "NOP")) --last;
     return {0, last};
   }
   return flow == Flow::stop ? Extent{0, last} : whole;

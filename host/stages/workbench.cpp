@@ -94,8 +94,7 @@ void Workbench::go_through_stages(const PlannedCase& planned, CaseOutcome& outco
   CaseResult& result = outcome.result;
   Backend& backend = result.on_host ? *host_ : device_;
   Launch launch;
-  add_all(launch, result.parameters());
-  add_all(launch, planned.settings);
+  add_all(launch, planned.values());
   launch.variant = result.variant;
   launch.cuda_block = planned.cuda_block;
   launch.device = device_info_;

@@ -1,8 +1,10 @@
 #include "host/sweep/plugin_files.hpp"
 
 #include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
 
 #include <fmt/core.h>
+#include <unistd.h>
 #include <filesystem>
 #include <set>
 
@@ -15,28 +17,34 @@ std::set<NamedFile> files_of(const PluginFacts& description,
                              const std::vector<PlannedCase>& cases) {
   std::set<NamedFile> files;
   for (const OptionFacts& option : description.options) {
-    if (option.type != OptionFacts::Type::file) continue;
+    if (!option.is_file()) continue;
     for (const PlannedCase& planned : cases) {
-      const Parameters values =
-          option.is_output_file() ? planned.settings : planned.result.parameters();
+      const Parameters values = planned.values();
       if (values.has(option.name)) files.emplace(&option, values.text(option.name));
     }
   }
   return files;
 }
 
-void refuse_replacing(const OptionFacts& output, const std::string& path, const std::string& other,
-                      const std::string& other_name) {
-  if (!is_same_file(path, other)) return;
-  throw InputError(
-      fmt::format("--{} {} would replace {}; name another file", output.name, path, other_name));
+void check_output(const NamedFile& output, const std::set<NamedFile>& files) {
+  const auto& [option, path] = output;
+  for (const auto& [other, other_path] : files) {
+    if (other == option || !is_same_file(path, other_path)) continue;
+    throw InputError(fmt::format("--{} {} would replace --{}; name another file", option->name,
+                                 path, other->name));
+  }
+  // A plugin that appends to a file needs no right to its folder.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored) || access(path.c_str(), W_OK) != 0) {
+    require_writable(path);
+  }
 }
 
 }  // namespace
 
 void refuse_piped_inputs(const PluginFacts& description, const PlanRequest& request) {
   for (const OptionFacts& facts : description.options) {
-    if (!facts.is_input_file()) continue;
+    if (facts.type != OptionFacts::Type::input_file) continue;
     const auto given = request.given.find(facts.name);
     if (given == request.given.end()) continue;
     const std::string path = given->second.front().text();
@@ -49,22 +57,18 @@ void refuse_piped_inputs(const PluginFacts& description, const PlanRequest& requ
 }
 
 bool reconcile_plugin_files(const PluginFacts& description, const std::vector<PlannedCase>& cases,
-                            const Arguments& sources, Destinations& destinations) {
+                            Destinations& destinations) {
   bool prints_file = false;
   const std::set<NamedFile> files = files_of(description, cases);
   for (const auto& [option, path] : files) {
-    if (path == "-") {
+    if (option->type == OptionFacts::Type::input_file) {
+      destinations.keep_clear_of(option->name, path);
+    } else if (path == "-") {
       destinations.yield_standard_output(option->name);
       prints_file = true;
-      continue;
-    }
-    destinations.keep_clear_of(option->name, path);
-    if (!option->is_output_file()) continue;
-    for (const auto& [other, other_path] : files) {
-      if (other != option) refuse_replacing(*option, path, other_path, "--" + other->name);
-    }
-    for (const std::string& source : sources) {
-      refuse_replacing(*option, path, source, "one of the plugin's own files");
+    } else {
+      destinations.allow_output(option->name, path);
+      check_output({option, path}, files);
     }
   }
   return prints_file;

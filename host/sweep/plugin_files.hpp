@@ -10,10 +10,10 @@ namespace gpuhost {
 // An input is read to plan, and again by each worker; a pipe would be empty the second time.
 void refuse_piped_inputs(const PluginFacts& description, const PlanRequest& request);
 
-// Throws an InputError where an output, the plugin's or one of `destinations`, would replace such a
-// file or one of `sources`. Returns whether one of the plugin's outputs is `-`, and then leaves
-// standard output to it.
+// Throws an InputError where an output would replace another file of the run, or one of the
+// plugin's cannot be written. Returns whether one of those is `-`, and then leaves standard output
+// to it.
 bool reconcile_plugin_files(const PluginFacts& description, const std::vector<PlannedCase>& cases,
-                            const Arguments& sources, Destinations& destinations);
+                            Destinations& destinations);
 
 }  // namespace gpuhost

@@ -74,9 +74,10 @@ Tolerance settled(Tolerance tolerance, const ElementType& type, const Elements& 
   if (!(tolerance.absolute >= 0 && tolerance.relative >= 0)) {
     throw std::invalid_argument("a tolerance is negative or NaN");
   }
-  if (tolerance.absolute > 0 || tolerance.relative > 0 || tolerance.ulps > 0) return tolerance;
+  if (!tolerance.follows_data) return tolerance;
   const double relative = type.scalar_bytes == 4 ? 1e-5 : 1e-12;
-  return {relative * median_magnitude(expected), relative};
+  return {tolerance.absolute + relative * median_magnitude(expected), tolerance.relative + relative,
+          tolerance.ulps};
 }
 
 class Comparer {

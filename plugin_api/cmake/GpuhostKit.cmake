@@ -24,7 +24,6 @@ function(_gpuhost_add_kit name)
   if(TARGET gpuhost::gpuhost)
     set(host gpuhost::gpuhost)
   endif()
-  cmake_path(ABSOLUTE_PATH OUTPUT_DIRECTORY BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   set(kit ${OUTPUT_DIRECTORY}/${name}.kit)
   file(GLOB_RECURSE starter_parts CONFIGURE_DEPENDS TASK.md starter.mk)
   add_custom_command(OUTPUT ${kit}/recipe.cmake

@@ -29,6 +29,7 @@ function(gpuhost_add_plugin name)
   elseif(NOT arg_OUTPUT_DIRECTORY)
     set(arg_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endif()
+  cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIRECTORY BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/GpuhostFlags.cmake)
 
   add_custom_target(plugin_${name})

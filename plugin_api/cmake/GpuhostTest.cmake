@@ -1,7 +1,7 @@
 # gpuhost_add_test(NAME SOURCES test.cpp... [LIBRARIES lib...] [DEPENDS target...])
 #
 # Builds a doctest suite with <gpuhost/testing.hpp>, and gives CTest each of its test cases. The
-# suite finds the plugins in GPUHOST_PLUGIN_OUTPUT_DIR and GPUHOST_TEST_PLUGIN_DIR by name.
+# suite finds by name the plugins in GPUHOST_PLUGIN_OUTPUT_DIR, and those among DEPENDS.
 function(gpuhost_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
@@ -10,6 +10,12 @@ function(gpuhost_add_test name)
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
   add_dependencies(${name} gpuhost_runtime ${arg_DEPENDS})
+
+  set(folders ${GPUHOST_PLUGIN_OUTPUT_DIR})
+  foreach(target IN LISTS arg_DEPENDS)
+    string(APPEND folders ":$<TARGET_PROPERTY:${target},GPUHOST_OUTPUT_DIRECTORY>")
+  endforeach()
+  file(GENERATE OUTPUT $<TARGET_FILE:${name}>.plugin-path CONTENT "${folders}")
 
   include(${doctest_DIR}/doctest.cmake)
   doctest_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES

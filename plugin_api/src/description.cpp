@@ -74,11 +74,15 @@ Option Description::text(std::string name, std::string by_default, std::string h
 }
 
 Option Description::input_file(std::string name, std::string help) {
-  return add({.name = std::move(name), .help = std::move(help), .type = OptionFacts::Type::file});
+  return add(
+      {.name = std::move(name), .help = std::move(help), .type = OptionFacts::Type::input_file});
 }
 
 Option Description::output_file(std::string name, std::string help) {
-  return input_file(std::move(name), std::move(help)).as_setting();
+  return add({.name = std::move(name),
+              .help = std::move(help),
+              .type = OptionFacts::Type::output_file})
+      .as_setting();
 }
 
 Option Description::flag(std::string name, std::string help) {

@@ -10,7 +10,7 @@ namespace gpuhost {
 namespace detail {
 
 struct OptionFacts {
-  enum class Type { integer, real, choice, text, file, flag };
+  enum class Type { integer, real, choice, text, input_file, output_file, flag };
   enum class Scope {
     problem,  // `setup` runs again for each value
     launch,   // only variants that take it run again
@@ -32,8 +32,7 @@ struct OptionFacts {
   std::string default_text;
   std::vector<std::string> partners;  // options that are given with it, or not at all
 
-  bool is_input_file() const { return type == Type::file && scope != Scope::setting; }
-  bool is_output_file() const { return type == Type::file && scope == Scope::setting; }
+  bool is_file() const { return type == Type::input_file || type == Type::output_file; }
 };
 
 struct VariantFacts {

@@ -43,6 +43,7 @@ struct OpenFile {
 
 // A device or a pipe is written to, not replaced.
 bool is_stream(const std::string& path) {
+  if (path == "-") fail("write", path, "that is standard output, and a file is needed here");
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return false;
   if (S_ISDIR(status.st_mode)) fail("write", path, "it is a folder");

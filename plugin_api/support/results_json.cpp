@@ -223,6 +223,8 @@ void decode(const Json& json, T& value) {
     decode(json, name);
     const format_1::Names known = names(value);
     const std::size_t index = position(known, name);
+    // A later release may add a kind, which then keeps its default. A status must not be guessed.
+    if (index == known.size() && !std::same_as<T, Status>) return;
     if (index == known.size()) {
       throw BadField{"is '" + name + "', but should be " + list_of(known, "or")};
     }

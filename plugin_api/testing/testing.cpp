@@ -1,5 +1,6 @@
 #include <gpuhost/testing.hpp>
 
+#include <gpuhost/files.hpp>
 #include <gpuhost/support/process.hpp>
 
 #include <algorithm>
@@ -15,6 +16,14 @@ namespace fs = std::filesystem;
 // Suites are in tests/bin of their build folder, which may have been moved.
 fs::path build_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path();
+}
+
+// The usual places come first, since they hold in a build folder that was moved.
+std::string plugin_path() {
+  const std::string build = build_folder();
+  const std::string listed = fs::read_symlink("/proc/self/exe").string() + ".plugin-path";
+  return build + "/tests/plugins:" + build +
+         "/plugins:" + (fs::exists(listed) ? read_file(listed, 1 << 20) : "");
 }
 
 Arguments joined(Arguments first, const Arguments& second) {
@@ -82,8 +91,7 @@ Outcome run_gpuhost(const Arguments& arguments, const Surroundings& surroundings
   Surroundings with_defaults = surroundings;
   with_defaults.environment.insert(
       with_defaults.environment.begin(),
-      {{"GPUHOST_PLUGIN_PATH", build + "/tests/plugins:" + build + "/plugins"},
-       {"XDG_CACHE_HOME", build + "/tests/cache"}});
+      {{"GPUHOST_PLUGIN_PATH", plugin_path()}, {"XDG_CACHE_HOME", build + "/tests/cache"}});
   return run_command(joined({executable()}, arguments), with_defaults);
 }
 
@@ -92,17 +100,20 @@ Outcome run_exercise(const std::string& plugin, const std::string& backend,
   const TemporaryFolder scratch;
   const std::string json = scratch / "results.json";
   Outcome outcome = run_gpuhost(
-      joined({"--plugin", plugin, "--backend", backend, "--json", json}, arguments), surroundings);
+      joined({"--plugin", plugin, "--backend", backend, "--host:json", json}, arguments),
+      surroundings);
   if (fs::exists(json)) static_cast<Results&>(outcome) = read_results_file(json);
   return outcome;
 }
 
 std::vector<Outcome> check_exercise(const std::string& plugin, const Arguments& arguments) {
-  const bool is_sampled = std::ranges::count(arguments, "--samples") > 0;
+  const bool is_sampled = std::ranges::any_of(arguments, [](const std::string& word) {
+    return word.starts_with("--samples") || word.starts_with("--host:samples");
+  });
   std::vector<Outcome> outcomes;
   for (const std::string& backend : backends()) {
     const Outcome& outcome = outcomes.emplace_back(run_exercise(
-        plugin, backend, is_sampled ? arguments : joined(arguments, {"--samples", "1"})));
+        plugin, backend, is_sampled ? arguments : joined(arguments, {"--host:samples", "1"})));
     CHECK_MESSAGE(outcome.status == 0, plugin << " " << shell_words(arguments) << " on " << backend
                                               << "\n"
                                               << outcome.out << outcome.err);

@@ -46,17 +46,14 @@ void plan_input_files(gpuhost::Plan& plan) {
   plan.set("pattern", {});
 }
 
-void plan_output_file(gpuhost::Plan& plan) {
-  if (plan.checking()) plan.set("output", {});
-  if (plan.values("output").empty()) return;
-  const std::string path = plan.values("output")[0].text();
+void require_one_sum(const gpuhost::Plan& plan) {
+  if (plan.checking() || plan.values("output").empty()) return;
   if (plan.values("bits").size() > 1 || plan.values("pattern").size() > 1) {
     throw InputError("--output holds one sum; give one value of --bits and of --pattern");
   }
   if (plan.variants() == std::vector<std::string>{"floor"}) {
     throw InputError("--output needs an adder, and floor is none; add one to --variant");
   }
-  if (path != "-") gpuhost::require_writable(path);
 }
 
 class CarryLookahead final : public gpuhost::Exercise {
@@ -107,7 +104,7 @@ class CarryLookahead final : public gpuhost::Exercise {
 
   void plan(gpuhost::Plan& plan) override {
     plan_input_files(plan);
-    plan_output_file(plan);
+    require_one_sum(plan);
   }
 
   void setup(const gpuhost::Problem& problem) override {

@@ -92,8 +92,8 @@ std::size_t tiles_in(std::size_t n) { return (n / 4 + tile - 1) / tile; }
 }  // namespace
 
 unsigned tuned_workers(std::size_t n, const gpuhost::DeviceInfo& device) {
-  // As many as run at once, so that no multiprocessor has less to do than another. The CPU gets a
-  // small GPU's number, so that it takes the same paths.
+  // As many as run at once, so that no multiprocessor has less to do than another. The CPU gets an
+  // H100's number, so that it takes the same paths.
   const unsigned resident =
       device.emulated ? 528
                       : device.multiprocessors * (device.max_threads_per_multiprocessor / threads);

@@ -5,7 +5,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 #include <gpuhost/error.hpp>
-#include <gpuhost/files.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -67,11 +66,7 @@ class RowFile {
 }  // namespace
 
 void require_appendable(const std::string& path) {
-  if (access(path.c_str(), F_OK) == 0) {
-    RowFile(path).require_plain_text();
-  } else {
-    gpuhost::require_writable(path);
-  }
+  if (access(path.c_str(), F_OK) == 0) RowFile(path).require_plain_text();
 }
 
 void append_row(const std::string& path, const std::string& row) { RowFile(path).append(row); }

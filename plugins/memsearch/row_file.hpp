@@ -5,7 +5,7 @@
 
 namespace memsearch {
 
-// Finds out whether `append_row` can work, and creates nothing.
+// Refuses a file that is there and cannot take rows. It creates none.
 void require_appendable(const std::string& path);
 
 // Earlier rows stay whole, also when runs append at once or the last line has no line end.

@@ -7,5 +7,5 @@ shift 3
 
 # Slurm names this task's GPU in CUDA_VISIBLE_DEVICES, which makes it device 0. With exec, the
 # SIGTERM at the time limit reaches gpuhost, which then saves the cases that it has finished.
-exec "$gpuhost" "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" \
-  --json "$dir/shards/$SLURM_ARRAY_TASK_ID.json"
+exec "$gpuhost" "$@" --host:shard "$SLURM_ARRAY_TASK_ID/$shards" \
+  --host:json "$dir/shards/$SLURM_ARRAY_TASK_ID.json"

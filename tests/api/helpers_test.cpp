@@ -59,6 +59,7 @@ TEST_CASE("parameters compare by value in any order and name what is missing") {
   CHECK(parameters == Parameters{{"mode", "fast"}, {"n", 2.0}});
   CHECK_FALSE(parameters == Parameters{{"mode", "fast"}, {"n", "2"}});
   CHECK(parameters.to_string() == "n=2 mode=fast");
+  CHECK_THROWS(parameters.flag("m"));
   CHECK_THROWS_WITH(parameters.size("m"), doctest::Contains("only 'n' and 'mode'"));
 }
 

@@ -48,8 +48,9 @@ class Release final : public Exercise {
     plan.set_default("weight", {0.25});
     if (plan.checking()) plan.set("copy", {});
     if (!plan.values("copy").empty()) require_writable(plan.values("copy")[0].text());
-    if (plan.given("loud"))
+    if (plan.given("loud")) {
       plan.warn(count_of(plan.variants().size(), "variant") + " on " + plan.device().backend);
+    }
   }
 
   void adjust(Case& planned) override {
@@ -66,8 +67,9 @@ class Release final : public Exercise {
     host_steps_ =
         Random(problem.seed + random.next() + random.below(9)).integers<int>(host_x_.size(), 1, 9);
     for (const float x : host_x_) expected_.push_back(FACTOR * x);
-    if (problem.has("bytes"))
+    if (problem.has("bytes")) {
       contents_ = read_file(problem.text("bytes"), 99) + read_text_file(problem.text("words"), 99);
+    }
     problem_ = problem;
   }
 
@@ -100,7 +102,8 @@ class Release final : public Exercise {
 
   void verify(Verdict& verdict) override {
     verdict.expect_equal(y_, reference_);
-    verdict.expect_close(y_, reference_, {.ulps = 1});
+    verdict.expect_close(y_, reference_, {.ulps = 1, .follows_data = true});
+    verdict.expect_close(y_, reference_, default_tolerance);
     verdict.expect_close(y_, expected_, Tolerance{1e-9, 1e-6});
     verdict.expect_close("calls", calls_.read()[0], static_cast<double>(y_.size()));
     if (!verdict.expect(steps_.read(0, 1)[0] == host_steps_[0] + 1, "no step")) {

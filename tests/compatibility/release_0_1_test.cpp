@@ -9,8 +9,9 @@ using namespace gpuhost::testing;
 
 void check_has_each(const std::string& text, std::string_view words, const std::string& before,
                     const std::string& after) {
-  for (const std::string_view word : split(words, ' '))
+  for (const std::string_view word : split(words, ' ')) {
     CHECK(text == Containing(before + std::string(word) + after));
+  }
 }
 
 std::string output_of(const std::string& option) {
@@ -45,7 +46,8 @@ TEST_CASE("an exercise for release 0.1 runs as it did") {
     CHECK(outcome.err == Containing("first is serial"));
     CHECK(read_file(folder / "c", 99) == "1\r\n2\n");
   }
-  CHECK(run_exercise("release_0_1", "cpu", {"-w", "best", "--mode", "refuse"}).status == 2);
+  CHECK(run_exercise("release_0_1", "cpu", {"-w", "best", "--host:seed", "2", "--mode", "refuse"})
+            .status == 2);
 }
 
 TEST_CASE("each command has the options of release 0.1") {

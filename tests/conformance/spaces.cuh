@@ -6,6 +6,7 @@ namespace spaces {
 
 __constant__ int primes[4] = {2, 3, 5, 7}, scale = 10;
 __constant__ float weights[3];
+__constant__ int below(-2);
 __device__ const int squares[] = {0, 1, 4, 9};
 static __device__ int2 answer;
 
@@ -27,6 +28,7 @@ __global__ void transposes() {
   }
   __syncthreads();
   const auto mirrored = [] { return tile[threadIdx.x][threadIdx.y]; };
+  EXPECT(below == -2);
   EXPECT(mirrored() == 100 * blockIdx.x + 10 * threadIdx.x + threadIdx.y);
   EXPECT(corner == blockIdx.x && range.high == 2 && sizeof tile == 288);
   EXPECT(hidden(reinterpret_cast<std::size_t>(&corner)) % 64 == 0);

@@ -24,7 +24,7 @@ TEST_CASE("bad usage names the option and the value and the limit") {
       {{"--shard", "2/2"}, "counted from 0 to 1"},
       {{"--cache", "hot"}, "cold or warm"},
       {{"--with", ""}, "--with is empty"},
-      {{"--grading", "--variant", "tuned"}, "nothing that a learner writes; add kernel"},
+      {{"--host:grading", "--variant", "tuned"}, "nothing that a learner writes; add kernel"},
       {{"--data", "/dev/stdin"}, "--data /dev/stdin can be read only once"},
       {{"5", "6"}, "unexpected argument '6'"},
       {{"--n", "1:1000", "--cuda-block", "1:1000"}, "more than 100,000 cases"},
@@ -91,18 +91,20 @@ TEST_CASE("no output replaces a file that an option of the plugin names") {
   }
 }
 
-TEST_CASE("a plugin's output replaces neither its input nor the plugin itself") {
+TEST_CASE("a plugin's output replaces no input and not the plugin itself") {
   const TemporaryFolder folder;
   const std::string library = folder / "probe.cpu.so";
   std::filesystem::copy_file(
       std::filesystem::path(executable()).parent_path() / "../tests/plugins/probe.cpu.so", library);
   const std::string data = folder.write("data", "kept");
+  const std::string notes = folder.write("notes.md", "kept");
   const std::pair<std::string, std::string> clashes[] = {
-      {folder / "./data", "--data"}, {library, "one of the plugin's own files"}};
+      {folder / "./data", "--data"}, {library, "an input"}, {notes, "an input"}};
   for (const auto& [log, victim] : clashes) {
-    const Outcome outcome = run_exercise(library, "cpu", {"--data", data, "--log", log});
+    const Outcome outcome =
+        run_exercise(library, "cpu", {"--data", data, "--log", log, "--notes", notes});
     CHECK(outcome.status == 2);
-    CHECK(outcome.err == Containing("--log " + log + " would replace " + victim));
+    CHECK(outcome.err == Containing(victim + "; name another file"));
   }
 }
 
@@ -113,6 +115,41 @@ TEST_CASE("standard output holds only a plugin's output file when that is a dash
     const Outcome both = run_gpuhost({"--plugin", "probe", "--log", "-", "--json", name});
     CHECK(both.status == 2);
     CHECK(both.err == Containing("--json and --log both write to standard output"));
+  }
+}
+
+TEST_CASE("a plugin's output is refused before the sweep unless it can be written") {
+  const Outcome outcome = probe({"--log", "no/such/log"});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.cases.empty());
+  CHECK(run_gpuhost({"--plugin", "probe", "--title", "t", "--log", "/dev/stdout"}).out ==
+        "title: t\n");
+  CHECK_THROWS_WITH(replace_file("-", ""), doctest::Contains("standard output"));
+}
+
+TEST_CASE("the host's option is still reached with host: before its name") {
+  const Outcome outcome = run_gpuhost({"--plugin", "probe", "--title", "mine", "--host:title",
+                                       "Theirs", "--report", "-", "--host:variant", "serial"});
+  CHECK(outcome.out.starts_with("# Theirs\n"));
+  CHECK(outcome.out == Containing("1 case: 1 ok"));
+  CHECK(outcome.err == Containing("title: mine"));
+  CHECK(probe({"--seed", "1", "--host:seed", "2"}).err == Containing("--seed is given twice"));
+}
+
+TEST_CASE("what describe declares is held to the options' types and limits") {
+  const auto declaring = [](const std::string& slip) {
+    return run_exercise("probe", "cpu", {}, {.environment = {{"PROBE_SLIP", slip}}});
+  };
+  CHECK(declaring("real").of("kernel").problem.value("extra").type() == Value::Type::integer);
+  const std::pair<const char*, const char*> slips[] = {
+      {"limit", "--extra 10 is more than the most allowed (5)"},
+      {"choice", "--extra 'c' is not one of a or b"},
+      {"case", "a case sets 'm', which is no option"},
+      {"partner", "goes together with 'm'"}};
+  for (const auto& [slip, message] : slips) {
+    const Outcome outcome = declaring(slip);
+    CHECK(outcome.status == 3);
+    CHECK(outcome.err == Containing(message));
   }
 }
 
@@ -141,6 +178,10 @@ TEST_CASE("a problem that is too large is refused before anything is allocated")
     CHECK(outcome.err == Containing(" are free"));
     CHECK(outcome.cases.empty());
   }
+}
+
+TEST_CASE("an estimate of memory sees the settings") {
+  CHECK(probe({"--title", "vast"}).err == Containing("of host memory"));
 }
 
 TEST_CASE("a variant that does not fit is skipped unless it was named") {

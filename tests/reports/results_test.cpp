@@ -84,7 +84,7 @@ TEST_CASE("a file with only the basic fields is read and unknown fields are pass
     "results": [{"plugin": "cla", "variant": "packed", "backend": "cuda", "device": "NVIDIA H200",
                  "parameters": {"bits": 33554432, "cuda-block": 512}, "status": "ok", "message": "",
                  "seconds": {"median": 6.7e-6, "low": 6.6e-6, "high": 6.8e-6, "samples": []},
-                 "bytes": 12582912.0, "metrics": {}, "later": {},
+                 "bytes": 12582912.0, "metrics": {}, "later": {}, "kind": "later",
                  "kernels": [{"name": "add_packed", "registers": 32}]}]})",
                                         "r.json");
   CHECK(results.run.plugin == "cla");

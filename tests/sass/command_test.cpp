@@ -144,6 +144,19 @@ TEST_CASE("an output never replaces the input") {
   CHECK(read_file(path, 1 << 20) == hopper_listing);
 }
 
+TEST_CASE("/dev/stdout as an output holds only that output") {
+  const TemporaryFolder folder;
+  const Outcome outcome =
+      run_gpuhost({"sass", folder.write("a.sass", hopper_listing), "--json", "/dev/stdout"});
+  CHECK(json::parse(outcome.out).at("format") == 1);
+}
+
+TEST_CASE("an output never replaces a learner's file") {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("mine.cu", "");
+  check_refused({"vertex", "--with", path, "--save", path}, "would overwrite an input");
+}
+
 TEST_CASE("a library with no GPU code is refused with the cause") {
   const bool has_tools =
       !find_cuda_tool("cuobjdump").empty() && !find_cuda_tool("nvdisasm").empty();

@@ -193,10 +193,13 @@ TEST_CASE("the teacher's mistakes are not blamed on the class") {
   std::filesystem::create_directory(home / "class");
   CHECK(grade(home, {}).err == Containing("holds no submission"));
   home.write("class/one.cu", kernels_with(right_body));
-  const std::pair<Arguments, std::string> expectations[] = {{{"--n", "0"}, "--n"},
-                                                            {{"--sed", "1"}, "'--seed'"},
-                                                            {{"--shard", "2/2"}, "--shard"},
-                                                            {{"--csv", "no/g.csv"}, "no/g.csv"}};
+  const std::pair<Arguments, std::string> expectations[] = {
+      {{"--n", "0"}, "--n"},
+      {{"--sed", "1"}, "'--seed'"},
+      {{"--shard", "2/2"}, "--shard"},
+      {{"--", "--jobs", "1"}, "no option '--jobs'"},
+      {{"--data=a.txt", "--csv", "a.txt"}, "overwrite an input"},
+      {{"--csv", "no/g.csv"}, "no/g.csv"}};
   for (const auto& [options, message] : expectations) {
     const Outcome run = grade(home, options);
     CHECK(run.status == 2);

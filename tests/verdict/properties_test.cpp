@@ -89,6 +89,11 @@ TEST_CASE_TEMPLATE("a ULP tolerance counts the steps of nextafter", Real, float,
   }
 }
 
+TEST_CASE("a tolerance of zero passes only an equal value") {
+  CHECK(passes(1.5F, 1.5F, {.ulps = 0}));
+  CHECK_FALSE(passes(std::nextafter(1.5F, 2.0F), 1.5F, {.ulps = 0}));
+}
+
 TEST_CASE("absolute and relative tolerances add up") {
   Random random(3);
   for (int round = 0; round < 500; ++round) {
@@ -119,7 +124,7 @@ TEST_CASE("the default tolerance refuses zeros at any scale and beside an outlie
     expected[0] = scale * 1e12F;
     std::vector<float> got(expected.size());
     got[0] = expected[0];
-    REQUIRE(compare_vectors(got, expected, Tolerance{}).mismatch.wrong.count == 499);
+    REQUIRE(compare_vectors(got, expected, default_tolerance).mismatch.wrong.count == 499);
   }
 }
 

@@ -53,7 +53,7 @@ Declaration read_declaration(const Source& source, Index keyword) {
     } else if (source[at] == "(" && source[at + 1] == "*" && source.is_word(at + 2)) {
       name = at + 2;  // float (*rows)[4] or float (*function)(float)
       while (source[at] == "(") at = source.after(at);
-    } else if (source[at] == "(" && source[at + 1].find_first_of("0123456789") != 0) {
+    } else if (source[at] == "(" && source[at + 1].find_first_of("0123456789+-") != 0) {
       return {};  // a function, unlike `int count(0)`
     } else if (source[at] == "=") {
       at = skip_initialiser(source, at);

@@ -9,7 +9,7 @@ class Conclusion {
  public:
   virtual const CaseResult& result() const = 0;
 
-  // Under --check the case has no time, and should leave no file.
+  // Under --check the case has no time, and its output files are absent.
   virtual bool checking() const = 0;
 
   // True the first time in a run that it is asked with this key, even across a worker's crash.

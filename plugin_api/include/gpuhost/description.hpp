@@ -29,8 +29,11 @@ class Description {
   Option flag(std::string name, std::string help);
 
   // A path, which is absent unless the user names one. An input belongs to the problem, and cannot
-  // be a pipe. An output is a setting, and may replace no input and no other output; `-` leaves
-  // standard output to Conclusion::print.
+  // be a pipe.
+  //
+  // An output is a setting, for `conclude` to write. The host refuses one that cannot be written or
+  // would replace another of the run's files, and leaves it absent under --check. Its value `-`
+  // asks for Conclusion::print instead, and then standard output holds nothing else.
   Option input_file(std::string name, std::string help);
   Option output_file(std::string name, std::string help);
 

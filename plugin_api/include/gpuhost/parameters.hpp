@@ -52,7 +52,7 @@ class Parameters {
   std::int64_t integer(std::string_view name) const { return value(name).integer(); }
   double number(std::string_view name) const { return value(name).number(); }
   std::string text(std::string_view name) const { return value(name).text(); }
-  bool flag(std::string_view name) const { return has(name) && integer(name) != 0; }
+  bool flag(std::string_view name) const { return integer(name) != 0; }
 
   void set(std::string_view name, Value value);
   const std::vector<Entry>& entries() const { return entries_; }

@@ -34,7 +34,8 @@ class Variant {
   // The launch parameters that it uses. It runs once, however the others are swept.
   Variant takes(std::vector<std::string> launch_parameters);
 
-  // Lets the host refuse a problem that is too large before anything is allocated.
+  // Lets the host refuse a problem that is too large before anything is allocated. The estimate
+  // gets the case's parameters and the settings.
   Variant needs_memory(MemoryEstimate estimate);
 
   // Skips it on the CPU back end, as a variant that uses CUB, cuBLAS or PTX must be.

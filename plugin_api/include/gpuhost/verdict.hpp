@@ -6,13 +6,16 @@
 namespace gpuhost {
 
 // A value passes within absolute + relative * |expected|, or within `ulps` steps of its own type.
-// NaN and infinity pass only where the same is expected. With all three at 0 the tolerance follows
-// the data: 1e-5 (1e-12 for double) of the expected value plus as much of the median magnitude.
+// NaN and infinity pass only where the same is expected. With all three at 0 it must be equal.
 struct Tolerance {
   double absolute = 0;
   double relative = 0;
   unsigned ulps = 0;
+  // Adds 1e-5 (1e-12 for double) of the expected value, and as much of the median magnitude.
+  bool follows_data = false;
 };
+
+inline constexpr Tolerance default_tolerance{.follows_data = true};
 
 // Collects the judgement of one run. Each `expect` says whether it held; the first that fails
 // becomes the case's message. A `verify` that expects nothing makes the case wrong.
@@ -28,7 +31,8 @@ class Verdict {
 
   // `expected` may be of a wider type, such as double for a float buffer.
   template <class T, detail::Contiguous C>
-  bool expect_close(const Buffer<T>& got, const C& expected, Tolerance tolerance = {}) {
+  bool expect_close(const Buffer<T>& got, const C& expected,
+                    Tolerance tolerance = default_tolerance) {
     require_real<T>();
     require_real<detail::ElementOf<C>>();
     return compare(got.storage(), detail::host_array(expected), &tolerance);
@@ -41,14 +45,15 @@ class Verdict {
   }
 
   template <class T>
-  bool expect_close(const Buffer<T>& got, const Buffer<T>& expected, Tolerance tolerance = {}) {
+  bool expect_close(const Buffer<T>& got, const Buffer<T>& expected,
+                    Tolerance tolerance = default_tolerance) {
     require_real<T>();
     return compare(got.storage(), expected.storage(), &tolerance);
   }
 
   // For a figure worked out from the outputs.
   virtual bool expect_close(const std::string& name, double got, double expected,
-                            Tolerance tolerance = {}) = 0;
+                            Tolerance tolerance = default_tolerance) = 0;
 
   // For a test of your own. The message says what is wrong if it does not hold.
   virtual bool expect(bool holds, const std::string& message) = 0;

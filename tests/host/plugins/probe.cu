@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <thread>
 
@@ -35,10 +36,20 @@ int allocations = 0;
 int launches = 0;
 
 gpuhost::MemoryNeed two_arrays(const gpuhost::Parameters& p) {
-  return {8 * p.number("n"), 8 * p.number("n")};
+  return {8 * p.number("n") + (p.text("title") == "vast" ? 1e18 : 0), 8 * p.number("n")};
 }
 
 gpuhost::MemoryNeed an_exabyte(const gpuhost::Parameters& /*p*/) { return {0, 1e18}; }
+
+void declare_slip(gpuhost::Description& d) {
+  const char* const variable = std::getenv("PROBE_SLIP");
+  const std::string slip = variable != nullptr ? variable : "";
+  if (slip == "real") d.size("extra", 1, "").on_cpu(1e3);
+  if (slip == "limit") d.size("extra", 10, "").at_most(5);
+  if (slip == "choice") d.choice("extra", {"a", "b"}, "").on_cpu("c");
+  if (slip == "case") d.check_case({{"m", 1}});
+  if (slip == "partner") d.flag("extra", "").together_with("m");
+}
 
 class Probe final : public gpuhost::Exercise {
  public:
@@ -52,6 +63,7 @@ class Probe final : public gpuhost::Exercise {
     d.text("title", "", "has the name of a host option").as_setting();
     d.input_file("data", "stands for an input");
     d.output_file("log", "stands for an output");
+    declare_slip(d);
     d.variant("serial", "on the host").on_host().needs_memory(two_arrays);
     d.variant("kernel", "takes all").needs_memory(two_arrays);
     d.variant("tuned", "takes one").tuned().takes({"unroll"}).needs_memory(two_arrays);

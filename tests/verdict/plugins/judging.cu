@@ -60,6 +60,7 @@ class Judging final : public gpuhost::Exercise {
     for (int i = 0; i < count; ++i) host_x_[i] = scale * (1 + static_cast<float>(i) / 1024);
     tolerance_ = {problem.number("absolute"), problem.number("relative"),
                   static_cast<unsigned>(problem.integer("ulps"))};
+    tolerance_.follows_data = tolerance_.absolute + tolerance_.relative + tolerance_.ulps == 0;
   }
 
   void allocate(gpuhost::Device& device) override {
