@@ -4,6 +4,7 @@
 #include "host/worker/service.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <fstream>
@@ -22,6 +23,10 @@ int serve(const Arguments& /*arguments*/) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // or a crash would swallow a printf
+
+  // A `verify` that reads in pieces would otherwise get fresh pages from the system for each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
 
   Channel channel(socket);
   Service service([&](const std::string& stage) { channel.send(Reply{StageEntered{stage}}); });
