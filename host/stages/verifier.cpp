@@ -158,9 +158,7 @@ void Verifier::try_verify_on_zeros() {
   }
   if (not_zero == nullptr || bytes > most_bytes_to_zero) return;
   parts_.enter("verify, when shown outputs of 0");
-  if (!passes_with_zeros_from(0)) return;
-  judge_.discount("`verify` also passes with '" + not_zero->shape.name +
-                  "' set to zeros; tighten its test, or use expect_equal or expect_close");
+  if (passes_with_zeros_from(0)) judge_.discount(*not_zero);
 }
 
 void Verifier::cross_check() {

@@ -80,17 +80,24 @@ void Judge::require_coverage() {
   }
 }
 
-void Judge::discount(const std::string& reason) {
+void Judge::discount(const GuardedBuffer& buffer) {
   has_substance_ = false;
-  if (!why_no_substance_.empty()) return;
-  why_no_substance_ = reason;
-  note(reason);
+  if (why_no_substance_.empty()) discounted_ = buffer.shape.name;
 }
 
 void Judge::require_substance() {
-  if (failed() || has_substance_) return;
-  failure_ = "nothing was verified: " + why_no_substance_;
-  std::erase(result_.notes, why_no_substance_);
+  if (failed()) return;
+  if (!has_substance_) {
+    failure_ =
+        "nothing was verified: " +
+        (discounted_ ? "`verify` also passes with '" + *discounted_ +
+                           "' set to zeros; tighten its test, or use expect_equal or expect_close"
+                     : why_no_substance_);
+    std::erase(result_.notes, why_no_substance_);
+  } else if (discounted_) {
+    note("on the timed inputs even zeros in '" + *discounted_ +
+         "' would pass, so the verdict rests on the exercise's other inputs");
+  }
 }
 
 void Judge::check_surroundings() {

@@ -24,8 +24,8 @@ class Judge final : public Trial {
   // After a round of `verify`, which must have looked at every result.
   void require_coverage();
 
-  // What has held so far would have held for a wrong kernel too.
-  void discount(const std::string& reason);
+  // What has held so far would have held with zeros in this buffer too.
+  void discount(const GuardedBuffer& buffer);
 
   // After the last round: some expectation must have been able to fail.
   void require_substance();
@@ -68,6 +68,7 @@ class Judge final : public Trial {
   std::string failure_;
   bool has_substance_ = false;
   std::string why_no_substance_;
+  std::optional<std::string> discounted_;
 
   // Of the round.
   std::set<const GuardedBuffer*> looked_at_;

@@ -78,9 +78,6 @@ void judge_rounded(gpuhost::Verdict& verdict, float value, const Reference& refe
     verdict.note(fmt::format("rounding has eaten {:.1f}% of the result: {}", 100 * relative_error,
                              why_eaten(value, reference, summation)));
   }
-  if (reference.sum != 0 && bound >= std::abs(reference.sum)) {
-    verdict.note("the rounding bound would let zero pass, so the verdict rests on the exact sums");
-  }
 }
 
 }  // namespace dot

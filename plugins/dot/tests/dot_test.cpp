@@ -137,6 +137,7 @@ TEST_CASE("one float accumulator is 2.2 percent off at 2^24 elements and the run
   REQUIRE(!serial.notes.empty());
   CHECK(serial.notes[0] == Containing("rounding has eaten"));
   CHECK(serial.notes[0] == Containing("16,777,216 terms"));
+  CHECK(serial.notes.back() == Containing("so the verdict rests on the exercise's other inputs"));
 }
 
 TEST_CASE("lengths past 2^31 are summed in full") {
