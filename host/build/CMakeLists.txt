@@ -3,6 +3,11 @@
 include(${PROJECT_SOURCE_DIR}/plugin_api/cmake/GpuhostFlags.cmake)
 get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 list(REMOVE_ITEM fmt_includes ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+# In a sanitized build, the API's library needs the sanitizers' own.
+string(REGEX MATCHALL "-fsanitize=[^ ]+" sanitizers "${CMAKE_CXX_FLAGS}")
+foreach(flavor CPU CHECK CUDA)
+  list(APPEND GPUHOST_${flavor}_LINK_FLAGS ${sanitizers})
+endforeach()
 configure_file(toolchain.cmake.in ${GPUHOST_LIB_DIR}/toolchain.cmake @ONLY)
 configure_file(${GPUHOST_EXPORTS} ${GPUHOST_LIB_DIR}/exports.map COPYONLY)
 

@@ -120,6 +120,9 @@ TEST_CASE("--check names the line of the user's own file") {
 
 // With no other flavour, even --help needs the CUDA one. It loads without a GPU.
 TEST_CASE("nvcc builds in a folder of any name and its errors point at the user's file") {
+  if (run_gpuhost({"devices"}).out == Containing("built without the CUDA Toolkit")) {
+    return skip("needs a build with CUDA");
+  }
   const TemporaryFolder home;
   const std::string folder = "Größe, $(x) `y` #1";
   home.write(folder + "/CMakeLists.txt", "gpuhost_add_plugin(a SOURCES a.cu FLAVORS cuda)");
