@@ -1,6 +1,5 @@
 #include "host/build/compile.hpp"
 
-#include "host/build/source_text.hpp"
 #include "host/common/console.hpp"
 #include "host/common/strings.hpp"
 

@@ -7,7 +7,6 @@
 #include "host/common/strings.hpp"
 
 #include <gpuhost/error.hpp>
-#include <gpuhost/text.hpp>
 
 #include <algorithm>
 #include <filesystem>

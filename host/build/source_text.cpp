@@ -2,13 +2,10 @@
 
 #include "host/common/strings.hpp"
 
-#include <fmt/core.h>
-#include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
-#include <cctype>
 
 namespace gpuhost {
 namespace {

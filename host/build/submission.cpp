@@ -6,7 +6,6 @@
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 namespace gpuhost {

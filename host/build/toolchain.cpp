@@ -1,7 +1,6 @@
 #include "host/build/toolchain.hpp"
 
 #include "host/build/cmake_calls.hpp"
-#include "host/build/source_text.hpp"
 #include "host/common/installation.hpp"
 #include "host/common/strings.hpp"
 

@@ -8,8 +8,6 @@
 
 #include <poll.h>
 
-#include <cstring>
-
 namespace gpuhost {
 namespace {
 

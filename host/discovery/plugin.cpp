@@ -11,7 +11,6 @@
 #include "host/common/machine.hpp"
 
 #include <fmt/core.h>
-#include <gpuhost/text.hpp>
 
 #include <algorithm>
 #include <csignal>

@@ -4,8 +4,6 @@
 #include "host/reports/scale.hpp"
 #include "host/reports/tables.hpp"
 
-#include <gpuhost/text.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -15,8 +15,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cctype>
-
 namespace gpuhost {
 namespace {
 

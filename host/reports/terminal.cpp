@@ -1,6 +1,5 @@
 #include "host/reports/terminal.hpp"
 
-#include "host/common/strings.hpp"
 #include "host/reports/case_table.hpp"
 #include "host/reports/plain_text.hpp"
 #include "host/reports/remarks.hpp"
