@@ -20,8 +20,7 @@ std::string advice_for(cudaError_t error) {
       return fmt::format(
           "a kernel never launched, or a call was refused: a block needs 1 to 1024 threads (no "
           "more than the kernel's __launch_bounds__) and at most {} bytes of shared memory, and a "
-          "grid "
-          "at least one block; check what <<<>>> is given",
+          "grid at least one block; check what <<<>>> is given",
           current_device().shared_bytes_per_block);
     case cudaErrorLaunchOutOfResources:
       return "a kernel never launched: its block needs more registers than a multiprocessor has; "

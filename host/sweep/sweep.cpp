@@ -36,8 +36,7 @@ class Sweeper {
         sweep_.results.back().message +=
             ". On the CPU, blocks start in ascending order, a few at a time, and a thread gives "
             "way only at a barrier, a warp function, an atomic or __nanosleep; so a wait for a "
-            "later "
-            "block, or a volatile poll for a later thread, never ends";
+            "later block, or a volatile poll for a later thread, never ends";
       }
       if (lost.stage == "setup") failed_setup_ = sweep_.results.back();
     }
