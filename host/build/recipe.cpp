@@ -61,7 +61,7 @@ Words linker_words(const Words& libraries) {
       words.push_back("-l" + library.substr(6));
     } else if (library.starts_with('-') || library.find('/') != std::string::npos) {
       words.push_back(library);
-    } else if (library.find("::") == std::string::npos) {
+    } else if (!contains(library, "::")) {
       words.push_back("-l" + library);
     } else {
       console::detail("only CMake knows the target " + library + ", so it is left out");

@@ -51,7 +51,7 @@ std::string what_is_there(const Paths& files, const std::string& wanted) {
   Paths archives;
   for (const std::string& file : files) {
     if (is_archive(file)) archives.push_back(file);
-    if (is_translation_unit(file) || folded_name(file).find(".cu.") != std::string::npos) {
+    if (is_translation_unit(file) || contains(folded_name(file), ".cu.")) {
       sources.push_back(file);
     }
   }

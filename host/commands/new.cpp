@@ -22,7 +22,7 @@ constexpr std::size_t longest_name = 64;
 // It becomes a file name, a CMake target, a word in a Makefile and a string in C++.
 std::string checked_name(std::string name) {
   if (name.ends_with('/')) name.pop_back();
-  const auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; };
+  const auto fits = [](char c) { return is_name_letter(c) || c == '-'; };
   if (name.empty() || name.size() > longest_name || !is_letter(name[0]) ||
       !std::ranges::all_of(name, fits)) {
     throw InputError(fmt::format(

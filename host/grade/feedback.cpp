@@ -12,7 +12,7 @@ namespace gpuhost {
 namespace {
 
 std::string indented(const std::string& text) {
-  return "    " + replace_all(std::string(trim(text)), "\n", "\n    ") + "\n";
+  return "    " + replace_all(trim(text), "\n", "\n    ") + "\n";
 }
 
 std::string cases_text(const std::string& heading, const std::vector<CaseResult>& cases) {

@@ -4,7 +4,7 @@
 
 namespace gpuhost {
 
-// Keeps the cases of the shard that `run` names, and warnings in `run` what they are a part of.
+// Keeps the cases of the shard that `run` names, and notes in `run` what they are a part of.
 void keep_shard(std::vector<PlannedCase>& cases, RunInfo& run);
 
 }  // namespace gpuhost

@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include "host/common/installation.hpp"
+#include "host/common/strings.hpp"
 
 #include <fmt/core.h>
 
@@ -94,7 +95,7 @@ std::string disassemble(const std::string& path, const SymbolFilter& is_wanted) 
   std::string listing = is_wanted ? disassemble_wanted(path, is_wanted) : "";
   if (listing.empty()) listing = run_cuobjdump({"-sass"}, path);
   require_within_limit(listing.size(), "the listing of '" + path + "'");
-  if (listing.find("Function") == listing.npos) {
+  if (!contains(listing, "Function")) {
     throw InputError(fmt::format(
         "'{}' holds no machine code for a GPU; if it has only PTX, build it with -arch=sm_90 or "
         "another real architecture",
@@ -105,8 +106,8 @@ std::string disassemble(const std::string& path, const SymbolFilter& is_wanted) 
 
 // A dump with both kinds of code has addresses too.
 bool is_only_ptx(const std::string& text) {
-  const bool has_version = text.starts_with(".version ") || text.find("\n.version ") != text.npos;
-  return has_version && text.find("/*00") == text.npos;
+  const bool has_version = text.starts_with(".version ") || contains(text, "\n.version ");
+  return has_version && !contains(text, "/*00");
 }
 
 }  // namespace

@@ -55,6 +55,11 @@ Launcher::Measured Launcher::launch(Method method, bool from_host) {
   return run;
 }
 
+void Launcher::drain() {
+  Run rest = backend_.run([] {});
+  absorb(rest, result_);
+}
+
 // Work that is left to another thread would otherwise be free.
 void Launcher::wait_for_new_threads(std::size_t threads_before, Measured& run) {
   const Stopwatch stopwatch;
@@ -63,8 +68,7 @@ void Launcher::wait_for_new_threads(std::size_t threads_before, Measured& run) {
     if (run.left_thread) return;
     std::this_thread::yield();
   }
-  Run rest = backend_.run([] {});
-  absorb(rest, result_);
+  drain();
 
   const double late = stopwatch.seconds();
   const std::string remark =

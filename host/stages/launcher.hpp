@@ -26,6 +26,9 @@ class Launcher {
   // Throws CaseFailed on a fault. `from_host` starts with managed pages in host memory.
   Measured launch(Method method, bool from_host = false);
 
+  // Waits for kernels that were started outside a run. Throws CaseFailed on a fault.
+  void drain();
+
   std::size_t runs() const { return runs_; }
   bool left_thread() const { return runs_leaving_threads_ > 0; }
 

@@ -12,12 +12,6 @@ constexpr std::size_t most_bytes_to_zero = 256 << 20;
 
 void let_late_work_end() { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }
 
-// Raises what the plugin's own kernels did outside `launch`.
-void drain(const CaseParts& parts) {
-  Run rest = parts.backend.run([] {});
-  absorb(rest, parts.result);
-}
-
 template <class Checksums>
 const GuardedBuffer* changed_result(const Checksums& before, const Checksums& after) {
   for (const auto& [buffer, checksum] : before) {
@@ -167,7 +161,7 @@ void Verifier::cross_check() {
   parts_.exercise.cross_check(judge_);
   judge_.end_round();
   if (!trial_inputs_.empty()) judge_.explain("with " + trial_inputs_);
-  drain(parts_);
+  launcher_.drain();
   judge_.require_substance();
   stop_if_failed();
 }
@@ -177,7 +171,7 @@ void Verifier::run_trial(const std::string& inputs) {
   if (judge_.failed()) return;
   trial_inputs_ = inputs;
   try {
-    drain(parts_);
+    launcher_.drain();
     parts_.allocation.settle();
     launcher_.launch(&Backend::run);
   } catch (CaseFailed& fault) {

@@ -79,15 +79,6 @@ testing::Outcome Workspace::report(const Results& results, testing::Arguments op
   return run(options);
 }
 
-std::size_t occurrences(std::string_view text, std::string_view part) {
-  std::size_t count = 0;
-  for (std::size_t at = text.find(part); at != std::string_view::npos;
-       at = text.find(part, at + 1)) {
-    ++count;
-  }
-  return count;
-}
-
 std::string line_with(std::string_view text, std::string_view part) {
   for (const std::string_view line : split(text, '\n')) {
     if (line.find(part) == std::string_view::npos) continue;

@@ -1,6 +1,8 @@
 // Made-up results with round figures, so that a test can work out by hand what a report must say.
 #pragma once
 
+#include "../occurrences.hpp"
+
 #include <gpuhost/testing.hpp>
 
 namespace gpuhost::samples {
@@ -31,7 +33,7 @@ class Workspace {
   TemporaryFolder folder;
 };
 
-std::size_t occurrences(std::string_view text, std::string_view part);
+using testing::occurrences;
 
 // The first line that has `part`, with each run of spaces as one.
 std::string line_with(std::string_view text, std::string_view part);

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "../occurrences.hpp"
+
 #include <gpuhost/files.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <filesystem>
 
 namespace teaching {
+
+using gpuhost::testing::occurrences;
 
 inline std::string contents(const std::string& path) { return gpuhost::read_file(path, 1 << 24); }
 
@@ -25,11 +29,5 @@ inline std::string kernels_with(const std::string& body, const std::string& befo
 }
 
 inline const std::string right_body = "if (i < n) out[i] = factor * in[i] + OFFSET;";
-
-inline std::size_t occurrences(const std::string& text, const std::string& part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
 
 }  // namespace teaching
