@@ -1,5 +1,5 @@
 // Both processes start here: the driver that the user runs, and each `gpuhost worker` it starts.
-#include "host/cli/destinations.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/driver/commands.hpp"
 #include "host/model/recipe.hpp"
 #include "host/system/console.hpp"

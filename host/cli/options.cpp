@@ -1,6 +1,6 @@
 #include "host/cli/options.hpp"
 
-#include "host/cli/destinations.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/model/option_rules.hpp"
 #include "host/system/console.hpp"
 #include "host/system/suggest.hpp"

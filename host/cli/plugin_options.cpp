@@ -1,7 +1,7 @@
 #include "host/cli/plugin_options.hpp"
 
-#include "host/cli/destinations.hpp"
 #include "host/cli/run_options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/cli/sweeps.hpp"
 
 #include <gpuhost/error.hpp>
@@ -9,7 +9,9 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <filesystem>
 #include <set>
+#include <utility>
 
 namespace gpuhost {
 namespace {
@@ -29,6 +31,11 @@ std::string value_name(const OptionFacts& option) {
 std::string help_of(const OptionFacts& option) {
   std::string help = option.help.empty() ? option.name : option.help;
   if (option.type == Type::choice) help += ": " + list_of(option.choices, "or");
+  if (option.is_macro) {
+    Arguments values;
+    for (const Value& value : option.tuning_values) values.push_back(value.text());
+    help += ": " + list_of(values, "or");
+  }
   if (!option.default_text.empty()) return help + " (default: " + option.default_text + ")";
   if (option.defaults.empty() || option.type == Type::flag) return help;
   const std::string standard = option.defaults.front().text();
@@ -36,6 +43,14 @@ std::string help_of(const OptionFacts& option) {
   return fmt::format(
       "{} (default: {}{})", help, standard,
       option.cpu_defaults.empty() ? "" : "; on the CPU " + option.cpu_defaults.front().text());
+}
+
+// An input is read to plan, and again by each worker; a pipe would be empty the second time.
+void refuse_pipe(const OptionFacts& option, const std::string& path) {
+  std::error_code ignored;
+  if (path != "-" && path != "/dev/stdin" && !std::filesystem::is_fifo(path, ignored)) return;
+  refuse(option, path,
+         "can be read only once, and an input is read again; save it to a file first");
 }
 
 std::vector<Value> read_values(const OptionFacts& option, const Arguments& texts) {
@@ -50,6 +65,7 @@ std::vector<Value> read_values(const OptionFacts& option, const Arguments& texts
     } else if (option.type == Type::output_file) {
       values.emplace_back(output_path(text));
     } else if (option.type == Type::text || option.type == Type::input_file) {
+      if (option.type == Type::input_file) refuse_pipe(option, text);
       values.emplace_back(text);
     } else {
       for (Value& value : parse_sweep(option, text)) values.push_back(std::move(value));
@@ -88,6 +104,7 @@ OptionSet PluginOptions::option_set() const {
   std::vector<OptionSpec> specs;
   specs.reserve(plugin_.options.size());
   for (const OptionFacts& facts : plugin_.options) {
+    if (facts.is_macro) continue;
     specs.push_back({facts.name, value_name(facts), help_of(facts), sweeps(facts), facts.letter});
   }
   // It is declared first, but is the least telling; and some exercises have no use for it.
@@ -113,6 +130,12 @@ std::string PluginOptions::introduction() const {
   for (const VariantFacts& variant : plugin_.variants) {
     const std::string line = fmt::format("{:<17} {}", variant.name, variant.help);
     text += fmt::format("  {}\n", trim(line));
+  }
+  const char* heading = "\nMacros, which --define sets and --search tries with these values:\n";
+  for (const OptionFacts& option : plugin_.options) {
+    if (!option.is_macro) continue;
+    text +=
+        fmt::format("{}  {:<17} {}\n", std::exchange(heading, ""), option.name, help_of(option));
   }
   return text;
 }
@@ -156,7 +179,7 @@ PlanRequest PluginOptions::take_request(GivenOptions& given) const {
   require_partners(given);
   PlanRequest request;
   for (const OptionFacts& facts : plugin_.options) {
-    if (!given.has(facts.name)) continue;
+    if (facts.is_macro || !given.has(facts.name)) continue;
     request.given[facts.name] = read_values(facts, given.all(facts.name));
     given.named.erase(facts.name);
   }

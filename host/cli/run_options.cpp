@@ -62,6 +62,18 @@ void add_sweep_options(OptionSet& options) {
                 "the limit for a case (default: 60; 180 without a GPU or under --check)"},
                {"shard", "I/N", "run part I of N, counted from 0"}});
   add_explaining_options(options);
+  options.add(
+      "Tuning",
+      {{"define", "NAME=A,B", "compile with each value of a macro; may be repeated", true},
+       {"search", "N", "try at most N cases of each variant and problem, and name the best"},
+       {"minimize", "METRIC", "search for the least of this, in place of the time"},
+       {"maximize", "METRIC", "search for the most of this"},
+       {"resume", "FILE", "go on with the search whose results are in this file"}});
+}
+
+bool asks_for_tuning(const GivenOptions& given) {
+  return given.has("define") || given.has("search") || given.has("minimize") ||
+         given.has("maximize") || given.has("resume");
 }
 
 void add_host_spellings(OptionSet& options, const OptionSet& of_host) {

@@ -15,6 +15,7 @@ void add_selection_options(OptionSet& options);
 
 void add_explaining_options(OptionSet& options);
 void add_sweep_options(OptionSet& options);
+bool asks_for_tuning(const GivenOptions& given);
 // --host:NAME is the host's option even where a plugin has one of that name.
 void add_host_spellings(OptionSet& options, const OptionSet& of_host);
 // Once the plugin's options are out of `given`, puts those under their plain names.

@@ -1,13 +1,12 @@
 // `gpuhost --plugin NAME`: the whole way from the command line to the reports.
-#include "host/cli/destinations.hpp"
+#include "host/cli/output_options.hpp"
 #include "host/cli/plugin_options.hpp"
 #include "host/cli/run_options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/driver/backend_choice.hpp"
 #include "host/driver/commands.hpp"
 #include "host/driver/elf_symbols.hpp"
-#include "host/driver/outputs.hpp"
 #include "host/driver/plugin.hpp"
-#include "host/driver/plugin_files.hpp"
 #include "host/driver/queries.hpp"
 #include "host/driver/shard.hpp"
 #include "host/driver/sweep.hpp"
@@ -53,9 +52,25 @@ int show_host_help() {
   return exit_verified;
 }
 
-int show_plugin_help(const Plugin& plugin) {
+// Source that gives a macro no default compiles only under --define.
+HeldFile first_build(const Plugin& plugin, std::optional<Target> target,
+                     const Arguments& arguments) {
+  try {
+    return target ? find_or_compile(plugin, *target) : find_or_compile_any(plugin);
+  } catch (const BuildError&) {
+    const OptionSet options = OptionSet().add("", {{"define", "X", "", true}});
+    const Arguments definitions = options.parse_known(arguments).all("define");
+    if (definitions.empty()) throw;
+    HeldFile built =
+        load_module<Tuner>().first_build(plugin, target.value_or(Target{}), definitions);
+    if (built.path.empty()) throw;
+    return built;
+  }
+}
+
+int show_plugin_help(const Plugin& plugin, const Arguments& arguments) {
   Worker worker;
-  const PluginOptions options(describe_plugin(worker, {find_or_compile_any(plugin).path}));
+  const PluginOptions options(describe_plugin(worker, {first_build(plugin, {}, arguments).path}));
   print(fmt::format("{}{}\n{}", options.introduction(),
                     with_host_options(options.option_set()).help(), sweep_syntax_help()));
   return exit_verified;
@@ -95,6 +110,10 @@ void add_loop_figures(Results& results, const PluginFacts& facts, const Plugin& 
     if (variant.loop_figures) variants.push_back(variant.name);
   }
   if (variants.empty()) return;
+  if (!results.run.macros.empty()) {
+    results.run.why_no_loop_figures = "each case has its own machine code; run without --define";
+    return;
+  }
   // A run on the CPU uses a CUDA build that is there, but does not wait for nvcc to make one.
   std::string library = library_in_use.ends_with(".cuda.so") ? library_in_use : "";
   if (!plugin.recipe && why_not(plugin, {Flavor::cuda}).empty()) {
@@ -125,7 +144,8 @@ void rethrow_machine_error(const std::exception_ptr& error) {
 struct SweptPlugin {
   HeldFile library;
   PluginFacts facts;
-  Outputs outputs;
+  std::shared_ptr<Outputs> outputs;
+  std::shared_ptr<Tuning> tuning;
   bool prints_file = false;
   RunSettings settings;
   std::vector<PlannedCase> planned;
@@ -135,13 +155,14 @@ struct SweptPlugin {
 
 SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Worker& worker,
                          const GivenOptions& selection, const Arguments& arguments) {
-  const HeldFile held = find_or_compile(plugin, choice.target);
+  const HeldFile held = first_build(plugin, choice.target, arguments);
   const std::string& library = held.path;
   const PluginFacts facts = describe_plugin(
       worker, {library, choice.backend, selection.has("check")}, read_loading_timeout(arguments));
 
   const PluginOptions plugin_options(facts);
-  GivenOptions given = with_host_options(plugin_options.option_set()).parse(arguments);
+  const GivenOptions typed = with_host_options(plugin_options.option_set()).parse(arguments);
+  GivenOptions given = typed;
   PlanRequest request = plugin_options.take_request(given);
   request.checking = given.has("check");
   request.grading = given.has("grading");
@@ -150,18 +171,24 @@ SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Work
   settings.exclusive = choice.exclusive;
   settings.device.plugin_has_managed_memory = has_managed_memory(library);
   const Shard shard = read_shard(given);
-  Outputs outputs(given, files_of(plugin));
-  refuse_piped_inputs(facts, request);
+  const std::shared_ptr outputs = load_module<Reporter>().prepare(given, files_of(plugin));
+  std::shared_ptr<Tuning> tuning;
+  if (asks_for_tuning(given)) {
+    tuning = load_module<Tuner>().prepare(plugin, choice.target, facts, typed, given, request);
+  }
 
   RunInfo run = worker.ask(OpenQuestion{settings});
   describe_run(run, settings, facts, arguments);
   run.learner_files = plugin.learner_files;
   run.plugin_code = fingerprint_of(plugin, choice.target.flavor);
   run.learner_code = fingerprint_of_learner(plugin);
+  if (plugin.recipe) {
+    run.compiler_flags = load_module<Compiler>().extra_flags(*plugin.recipe, choice.target.flavor);
+  }
   run.shard = shard.index;
   run.shards = shard.count;
-  SweepPlan plan = worker.ask(PlanQuestion{settings, request});
-  const bool prints_file = reconcile_plugin_files(facts, plan.cases, outputs.destinations());
+  SweepPlan plan = worker.ask(PlanQuestion{settings, request, run.device});
+  const bool prints_file = outputs->admit_plugin_files(facts, plan.cases);
   console::inform(choice.announcement(run.device));
   for (const std::string& warning : plan.warnings) console::warn(warning);
   keep_shard(plan.cases, run);
@@ -169,8 +196,8 @@ SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Work
   HeldFile literal;
   if (plugin.recipe && settings.orders.size() > 1) {
     try {
-      literal =
-          find_or_compile(plugin, {.flavor = Flavor::cuda, .simulated = true, .literal = true});
+      literal = first_build(
+          plugin, Target{.flavor = Flavor::cuda, .simulated = true, .literal = true}, arguments);
     } catch (const BuildError&) {
       console::warn(no_literal_build);
     }
@@ -179,10 +206,16 @@ SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Work
   }
 
   if (!selection.has("in-process")) catch_interrupts();
-  Sweep sweep = run_sweep(worker, settings, plan.cases, request.grading);
-  worker.stop();
-  if (sweep.error && choice.may_fall_back) rethrow_machine_error(sweep.error);
-  return {held, facts, outputs, prints_file, settings, plan.cases, run, std::move(sweep)};
+  Sweep sweep{.planned = plan.cases.size()};
+  if (tuning) {
+    worker.stop();  // it may hold the GPU
+    sweep = tuning->run(settings, plan, run);
+  } else {
+    run_cases(sweep, worker, settings, plan.cases, request.grading);
+    worker.stop();
+  }
+  if (sweep.error && choice.may_fall_back && !run.search) rethrow_machine_error(sweep.error);
+  return {held, facts, outputs, tuning, prints_file, settings, plan.cases, run, std::move(sweep)};
 }
 
 int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Arguments& arguments) {
@@ -194,7 +227,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
       [&](const BackendChoice& choice) {
         swept = sweep_plugin(plugin, choice, worker, selection, arguments);
       });
-  auto& [held, facts, outputs, prints_file, settings, planned, run, sweep] = swept.value();
+  auto& [held, facts, outputs, tuning, prints_file, settings, planned, run, sweep] = swept.value();
   const std::string& library = held.path;
   Results results{.run = run};
   if (sweep.error && sweep.results.empty()) std::rethrow_exception(sweep.error);
@@ -202,20 +235,24 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
     console::warn("interrupted before the first case finished, so no file was written");
     return 128 + interrupt_signal();
   }
-  results.run.partial = sweep.results.size() < planned.size();
+  results.run.partial = sweep.results.size() < sweep.planned || (run.search && sweep.is_cut_short);
   results.cases = std::move(sweep.results);
 
   if (run.explained || !run.learner_files.empty()) {
-    load_module<Explainer>().complete(results, planned, settings, [&] {
-      return find_or_compile(plugin, {.flavor = Flavor::cuda, .simulated = true});
-    });
+    const auto for_simulator = [&plugin, tuned = tuning](const PlannedCase& one) {
+      const Target target{.flavor = Flavor::cuda, .simulated = true};
+      const HeldFile own = tuned ? tuned->library_for(one, target) : HeldFile{};
+      return own.path.empty() ? find_or_compile(plugin, target) : own;
+    };
+    load_module<Explainer>().complete(results, planned, settings, for_simulator);
   }
   add_loop_figures(results, facts, plugin, library);
   Worker reporter(worker_settings);
   write_report(reporter, plugin.built ? plugin.built->portable_library() : library, results);
-  outputs.write(results);
+  outputs->write(results, /*only_files=*/false);
+  if (tuning) tuning->close(results);
   for (const std::string& line : sweep.closing_lines) {
-    if (outputs.takes_standard_output() && !prints_file) {
+    if (outputs->takes_standard_output() && !prints_file) {
       console::relay(line + "\n");
     } else {
       print(line);
@@ -226,7 +263,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   if (sweep.error) std::rethrow_exception(sweep.error);
   if (const int signal = interrupt_signal()) {
     console::warn(fmt::format("interrupted after {} of {}", results.cases.size(),
-                              count_of(planned.size(), "case")));
+                              count_of(sweep.planned, "case")));
     return 128 + signal;
   }
   const int status = exit_status_of(results);
@@ -259,7 +296,7 @@ int run_exercise(const Arguments& arguments) {
   }
   const Plugin plugin = locate_plugin(selection.text("plugin"), selection.text("with"),
                                       plugin_folders(selection.all("plugin-dir")));
-  return selection.has("help") ? show_plugin_help(plugin)
+  return selection.has("help") ? show_plugin_help(plugin, arguments)
                                : run_plugin(plugin, selection, arguments);
 }
 

@@ -1,5 +1,5 @@
-#include "host/cli/destinations.hpp"
 #include "host/cli/run_options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/driver/commands.hpp"
 #include "host/driver/discovery.hpp"
 #include "host/driver/queries.hpp"

@@ -1,8 +1,13 @@
 #include "host/driver/queries.hpp"
 
+#include "host/model/module_interfaces.hpp"
 #include "host/system/console.hpp"
+#include "host/system/installation.hpp"
 
 #include <gpuhost/report.hpp>
+
+#include <array>
+#include <ctime>
 
 namespace gpuhost {
 
@@ -31,6 +36,18 @@ void write_report(Worker& worker, const std::string& library, Results& results) 
                   " failed, so the default one stands in: " + error.what());
     Report(results.run, results.cases, results.document).add_overview();
   }
+  if (results.run.search) load_module<Tuner>().add_findings(results);
+}
+
+void stamp_run(RunInfo& run, const Arguments& arguments) {
+  run.gpuhost_version = version();
+  run.command = {"gpuhost"};
+  run.command.insert(run.command.end(), arguments.begin(), arguments.end());
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> text{};
+  std::tm parts{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  run.started = text.data();
 }
 
 }  // namespace gpuhost

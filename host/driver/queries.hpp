@@ -13,4 +13,7 @@ DeviceList list_devices(Worker& worker, const std::string& backend);
 // error and the default report stands in.
 void write_report(Worker& worker, const std::string& library, Results& results);
 
+// Notes gpuhost's version, the command and the time of day.
+void stamp_run(RunInfo& run, const Arguments& arguments);
+
 }  // namespace gpuhost

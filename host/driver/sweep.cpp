@@ -79,7 +79,7 @@ class Sweeper {
       return sweep_.results.push_back(ended(blank, failed_setup_->status, failed_setup_->message));
     }
     try {
-      accept(ask({settings_, planned, keys_seen_}));
+      accept(ask({settings_, planned, sweep_.keys_seen}));
     } catch (const WorkerLost& lost) {
       sweep_.results.push_back(ended(blank, lost.status, lost.what()));
       if (lost.status == Status::timeout && blank.backend == "cpu" && !blank.on_host &&
@@ -105,10 +105,10 @@ class Sweeper {
   void accept(CaseOutcome outcome) {
     if (outcome.spoils_process) worker_.stop();
     sweep_.results.push_back(std::move(outcome.result));
-    keys_seen_ = std::move(outcome.keys_seen);
+    sweep_.keys_seen = std::move(outcome.keys_seen);
     for (std::string& line : outcome.lines) sweep_.closing_lines.push_back(std::move(line));
     for (const std::string& warning : outcome.warnings) {
-      if (warnings_shown_.insert(warning).second) console::warn(warning);
+      if (sweep_.warnings_shown.insert(warning).second) console::warn(warning);
     }
     if (!outcome.input_error.empty()) throw InputError(outcome.input_error);
   }
@@ -116,31 +116,41 @@ class Sweeper {
   Worker& worker_;
   const RunSettings& settings_;
   Sweep& sweep_;
-  std::set<std::string> keys_seen_;
-  std::set<std::string> warnings_shown_;
   std::optional<CaseResult> failed_setup_;  // it would fail alike for the problem's other cases
 };
 
 }  // namespace
 
-Sweep run_sweep(Worker& worker, const RunSettings& settings, const std::vector<PlannedCase>& cases,
-                bool gives_up_after_timeout) {
-  Sweep sweep;
+void until_stopped(Sweep& sweep, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Interrupted&) {
+    sweep.is_cut_short = true;  // what is finished is kept
+  } catch (const std::exception&) {
+    sweep.error = std::current_exception();
+    sweep.is_cut_short = true;
+  }
+  console::progress("");
+}
+
+void run_cases(Sweep& sweep, Worker& worker, const RunSettings& settings,
+               const std::vector<PlannedCase>& cases, bool gives_up_after_timeout) {
   Sweeper sweeper(worker, settings, sweep);
   Worker literal_worker;
   RunSettings literal_settings = settings;
   literal_settings.library = settings.literal_library;
   Sweeper literal_sweeper(literal_worker, literal_settings, sweep);
   std::set<std::string> given_up;
-  try {
+  until_stopped(sweep, [&] {
     for (const PlannedCase& planned : cases) {
       const CaseResult& blank = planned.result;
       if (given_up.contains(blank.variant)) {
         sweep.results.push_back(ended(blank, Status::skipped, "an earlier case of it timed out"));
         continue;
       }
+      const std::string count = fmt::format("{}/{}", sweep.results.size() + 1, sweep.planned);
       const std::string label =
-          fmt::format("[{}/{}] {}/{} {}", sweep.results.size() + 1, cases.size(), blank.plugin,
+          fmt::format("[{}] {}/{} {}", sweep.stage.empty() ? count : sweep.stage, blank.plugin,
                       blank.variant, blank.parameters().to_string());
       console::progress(label);
       const Stopwatch stopwatch;
@@ -151,13 +161,7 @@ Sweep run_sweep(Worker& worker, const RunSettings& settings, const std::vector<P
                                   format_seconds(stopwatch.seconds())));
       if (gives_up_after_timeout && status == Status::timeout) given_up.insert(blank.variant);
     }
-  } catch (const Interrupted&) {
-    // What is finished is kept.
-  } catch (const std::exception&) {
-    sweep.error = std::current_exception();
-  }
-  console::progress("");
-  return sweep;
+  });
 }
 
 }  // namespace gpuhost

@@ -20,9 +20,17 @@ struct PlannedCase {
   Parameters values() const;
 };
 
+// The cases of one variant and problem, which may be too many to list.
+struct SearchSpace {
+  Parameters problem;  // before the exercise has adjusted it
+  std::vector<std::pair<std::string, std::vector<Value>>> dimensions;
+};
+
 struct SweepPlan {
   std::vector<PlannedCase> cases;  // those of one problem are together, and within it of a variant
   std::vector<std::string> warnings;
+  std::vector<SearchSpace> spaces;  // of a search: one for each of the cases
+  std::vector<bool> allowed;        // for each point of a PointsQuestion
 };
 
 struct CaseOutcome {

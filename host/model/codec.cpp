@@ -14,7 +14,8 @@ using Json = nlohmann::ordered_json;
 // clang-format off
 auto members(OptionFacts& o) {
   return std::tie(o.name, o.help, o.type, o.scope, o.defaults, o.cpu_defaults, o.choices, o.minimum,
-                  o.maximum, o.multiple, o.letter, o.positional, o.default_text, o.partners);
+                  o.maximum, o.multiple, o.letter, o.positional, o.default_text, o.partners,
+                  o.is_macro, o.tuning_values);
 }
 auto members(VariantFacts& v) {
   return std::tie(v.name, v.help, v.kind, v.on_host, v.needs_nvcc, v.needs_gpu, v.takes_all,
@@ -32,19 +33,21 @@ auto members(CaseOutcome& o) {
   return std::tie(o.result, o.spoils_process, o.lines, o.warnings, o.keys_seen, o.input_error);
 }
 auto members(PlanRequest& r) {
-  return std::tie(r.given, r.variants, r.checking, r.grading, r.for_learner);
+  return std::tie(r.given, r.variants, r.checking, r.grading, r.for_learner, r.macros, r.searching);
 }
 auto members(BackendSettings& s) {
   return std::tie(s.device, s.managed, s.cold_cache, s.checking, s.plugin_has_managed_memory,
                   s.explaining, s.gpu);
 }
 auto members(PlannedCase& p) { return std::tie(p.result, p.settings, p.cuda_block, p.order, p.is_repeat); }
-auto members(SweepPlan& p) { return std::tie(p.cases, p.warnings); }
+auto members(SearchSpace& s) { return std::tie(s.problem, s.dimensions); }
+auto members(SweepPlan& p) { return std::tie(p.cases, p.warnings, p.spaces, p.allowed); }
 auto members(DeviceList& l) { return std::tie(l.devices, l.exclusive, l.why_none); }
 auto members(DescribeQuestion& q) { return std::tie(q.library, q.backend, q.checking); }
 auto members(DevicesQuestion& q) { return std::tie(q.backend); }
 auto members(OpenQuestion& q) { return std::tie(q.settings); }
-auto members(PlanQuestion& q) { return std::tie(q.settings, q.request); }
+auto members(PlanQuestion& q) { return std::tie(q.settings, q.request, q.device); }
+auto members(PointsQuestion& q) { return std::tie(q.space, q.points, q.wants_cases); }
 auto members(CaseQuestion& q) { return std::tie(q.settings, q.planned, q.keys_seen); }
 auto members(ReportQuestion& q) { return std::tie(q.library, q.results); }
 auto members(StageEntered& s) { return std::tie(s.stage); }

@@ -7,8 +7,9 @@
 
 namespace gpuhost {
 
-class Destinations;
 class GivenOptions;
+struct Plugin;
+struct Sweep;
 
 // Turns source into a plugin's library, through the cache.
 class Compiler : public Module {
@@ -21,6 +22,13 @@ class Compiler : public Module {
 
   // Of its sources, their headers, its definitions and the user's extra flags.
   virtual std::string fingerprint(const Recipe& recipe, Flavor flavor) const = 0;
+
+  // Those flags, by the environment variable that holds them.
+  virtual Parameters extra_flags(const Recipe& recipe, Flavor flavor) const = 0;
+
+  // The names of the sources whose code, or whose headers' code, has this macro in it.
+  virtual Arguments users_of(const std::string& macro, const Recipe& recipe,
+                             const Arguments& learner_files) const = 0;
 
   // What this machine lacks for the target, with the way out; empty if nothing.
   virtual std::string why_not(Target target) const = 0;
@@ -47,18 +55,63 @@ class Teacher : public Module {
   virtual std::string advice(const Recipe& recipe, const Arguments& learner_files) const = 0;
 };
 
+// Where a command's results are to go.
+class Outputs {
+ public:
+  virtual ~Outputs() = default;
+
+  // Throws an InputError where an output would replace a file that the plugin's options name, or
+  // one of those cannot be written. Returns whether one is `-`, and leaves standard output to it.
+  virtual bool admit_plugin_files(const PluginFacts& facts,
+                                  const std::vector<PlannedCase>& cases) = 0;
+
+  // Whether `-` is among them. Nothing else may go to standard output then.
+  virtual bool takes_standard_output() const = 0;
+
+  // Writes the files, and the table and findings on standard output unless that is taken (then
+  // only the failures, on standard error). One file that fails does not keep the others back.
+  // `only_files` leaves the terminal to the caller.
+  virtual void write(const Results& results, bool only_files) const = 0;
+};
+
 // Renders results. Every format is a function of the results and the settings alone.
 class Reporter : public Module {
  public:
   static constexpr const char* module_name = "modules/report";
 
-  // Finds what would keep a report from being written, and reads --notes. Throws an InputError, or
-  // a MachineError for a format that this machine cannot write.
-  virtual ReportSettings read_settings(const GivenOptions& given) const = 0;
+  // Finds all that could go wrong before any work is done, such as a path that cannot be written.
+  // No output may replace one of `inputs`.
+  virtual std::unique_ptr<Outputs> prepare(const GivenOptions& given, Arguments inputs) const = 0;
+};
 
-  // As Outputs::write.
-  virtual void write(const Results& results, const Destinations& destinations,
-                     const ReportSettings& settings, bool only_files) const = 0;
+// A sweep with --define or --search.
+class Tuning {
+ public:
+  virtual ~Tuning() = default;
+
+  // In place of run_cases. Afterwards the plan holds the cases of the results, in their order.
+  virtual Sweep run(const RunSettings& settings, SweepPlan& plan, RunInfo& run) = 0;
+  // Empty for a case that sets no macro.
+  virtual HeldFile library_for(const PlannedCase& planned, Target target) const = 0;
+  // After an unfinished search, sees that the results are in a file, and says how to go on.
+  virtual void close(const Results& results) const = 0;
+};
+
+class Tuner : public Module {
+ public:
+  static constexpr const char* module_name = "modules/tune";
+
+  // For source that compiles only with its macros set. Empty if their first values do not help.
+  virtual HeldFile first_build(const Plugin& plugin, Target target,
+                               const Arguments& definitions) const = 0;
+  // Adds the macros to the request. `typed` is the command line before the plugin's options were
+  // taken out, which left `given`. Throws InputError.
+  virtual std::unique_ptr<Tuning> prepare(const Plugin& plugin, Target target,
+                                          const PluginFacts& facts, const GivenOptions& typed,
+                                          const GivenOptions& given,
+                                          PlanRequest& request) const = 0;
+  // Adds the section on the search to their document.
+  virtual void add_findings(Results& results) const = 0;
 };
 
 // Reads kernels' machine code.
@@ -78,9 +131,9 @@ class Explainer : public Module {
 
   // Adds the kernels' source lines. After a GPU's sweep it first has the simulator count the cases
   // that need it; what keeps it from that becomes the kernels' `why_not_counted`.
+  using LibraryFor = std::function<HeldFile(const PlannedCase&)>;
   virtual void complete(Results& results, const std::vector<PlannedCase>& planned,
-                        RunSettings settings,
-                        const std::function<HeldFile()>& library_for_simulator) const = 0;
+                        RunSettings settings, const LibraryFor& library_for_simulator) const = 0;
 };
 
 // Does --check from outside, by running workers under a tool. BackendKind names its module.

@@ -34,6 +34,16 @@ struct PlanQuestion {
   using Answer = SweepPlan;
   RunSettings settings;
   PlanRequest request;
+  DeviceInfo device;
+};
+
+// A search asks thousands of these, so this one alone is not complete: it is about a space of the
+// plan that the same worker has made.
+struct PointsQuestion {
+  using Answer = SweepPlan;
+  std::size_t space = 0;
+  std::vector<std::vector<std::size_t>> points;  // each has an index for each dimension
+  bool wants_cases = false;                      // besides which of them are allowed
 };
 
 struct CaseQuestion {
@@ -50,7 +60,7 @@ struct ReportQuestion {
 };
 
 using Question = std::variant<DescribeQuestion, DevicesQuestion, OpenQuestion, PlanQuestion,
-                              CaseQuestion, ReportQuestion>;
+                              PointsQuestion, CaseQuestion, ReportQuestion>;
 using Answer = std::variant<PluginFacts, DeviceList, RunInfo, SweepPlan, CaseOutcome, Document>;
 
 // A worker sends any number of these, and then an answer or what it threw.

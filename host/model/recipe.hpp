@@ -23,7 +23,8 @@ struct Recipe {
   std::vector<std::string> sources;
   std::vector<std::string> learner_sources;
   std::vector<std::string> cuda_sources;
-  std::vector<std::string> libraries;  // as the linker takes them
+  std::vector<std::string> hopper_sources;  // these are among the cuda_sources too
+  std::vector<std::string> libraries;       // as the linker takes them
   std::vector<std::string> cuda_libraries;
   std::vector<std::string> definitions;
   std::vector<Flavor> flavors{Flavor::cpu, Flavor::check, Flavor::cuda};
@@ -51,7 +52,8 @@ struct BuildOptions {
   std::vector<std::string> learner_files;
   Limits limits;  // for each run of a compiler
   int jobs = 1;
-  bool announce = false;  // says what is compiled, and passes warnings on
+  bool announce = false;                      // says what is compiled, and passes warnings on
+  std::map<std::string, std::string> macros;  // from --define, for the files that use them
 };
 
 // A file that may be in the cache. No run evicts it while a copy of this lives.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/model/backend.hpp"
+#include "plugin_api/src/facts.hpp"
 
 #include <map>
 
@@ -14,6 +15,8 @@ struct PlanRequest {
   bool checking = false;
   bool grading = false;
   bool for_learner = false;
+  std::vector<OptionFacts> macros;  // that --define sets, and the exercise does not declare
+  bool searching = false;           // plan spaces, and only the first case of each
 };
 
 // What all cases of a sweep have in common.

@@ -40,7 +40,8 @@ void require_known_names(const PluginFacts& plugin) {
 
 void conform_values(PluginFacts& plugin) {
   for (OptionFacts& option : plugin.options) {
-    for (std::vector<Value>* values : {&option.defaults, &option.cpu_defaults}) {
+    for (std::vector<Value>* values :
+         {&option.defaults, &option.cpu_defaults, &option.tuning_values}) {
       for (Value& value : *values) value = conform(option, value);
     }
   }

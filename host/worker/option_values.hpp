@@ -38,6 +38,17 @@ class OptionValues final : public Plan {
     return all;
   }
 
+  // The values of the launch parameters that `is_taken` accepts, without multiplying them.
+  template <class Filter>
+  auto dimensions(Filter is_taken) const {
+    decltype(SearchSpace::dimensions) all;
+    for (const OptionFacts& facts : context_.description.options) {
+      if (facts.scope != OptionFacts::Scope::launch || !is_taken(facts.name)) continue;
+      if (!values(facts.name).empty()) all.emplace_back(facts.name, values(facts.name));
+    }
+    return all;
+  }
+
   const DeviceInfo& device() const override { return context_.device; }
   bool checking() const override { return context_.request.checking; }
   bool given(std::string_view option) const override { return given_.contains(option); }

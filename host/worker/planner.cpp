@@ -51,17 +51,26 @@ std::vector<std::string> variants_to_run(const PluginFacts& description,
   return chosen.empty() ? all : chosen;
 }
 
-class Planner {
+// Nothing tells which variants use a macro that the exercise does not declare, so all take it.
+PluginFacts with_macros(PluginFacts description, const std::vector<OptionFacts>& macros) {
+  for (const OptionFacts& macro : macros) {
+    description.options.push_back(macro);
+    for (VariantFacts& variant : description.variants) variant.taken.push_back(macro.name);
+  }
+  return description;
+}
+
+class CasePlanner final : public Planner {
  public:
-  Planner(const LoadedPlugin& plugin, const PlanRequest& request, const DeviceInfo& device)
+  CasePlanner(const LoadedPlugin& plugin, const PlanQuestion& question)
       : plugin_(plugin),
-        description_(plugin.facts()),
-        request_(request),
-        device_(device),
-        variants_(variants_to_run(description_, request)),
+        description_(with_macros(plugin.facts(), question.request.macros)),
+        request_(question.request),
+        device_(question.device),
+        variants_(variants_to_run(description_, request_)),
         exercise_(plugin.create()) {}
 
-  SweepPlan plan() {
+  SweepPlan plan() override {
     require_learners_variant();
     const auto& presets = request_.checking ? description_.check_cases : description_.grading_cases;
     if (presets.empty() || !(request_.checking || request_.grading)) {
@@ -71,13 +80,28 @@ class Planner {
     }
     SweepPlan sweep{.warnings = warnings_};
     for (auto& [place, cases] : grouped_) {
-      for (PlannedCase& planned : cases) {
+      for (auto& [planned, space] : cases) {
         planned.result.index = sweep.cases.size();
         sweep.cases.push_back(std::move(planned));
+        if (request_.searching) sweep.spaces.push_back(std::move(space));
       }
     }
     refuse_what_does_not_fit(sweep.cases, description_, device_, !request_.variants.empty());
+    if (request_.searching) search_ = sweep;
     return sweep;
+  }
+
+  SweepPlan judge(const PointsQuestion& question) override {
+    const SearchSpace& space = search_.spaces.at(question.space);
+    const VariantFacts& variant =
+        description_.variant(search_.cases[question.space].result.variant);
+    SweepPlan answer;
+    for (const std::vector<std::size_t>& point : question.points) {
+      CaseDraft draft = adjusted(variant, at_point(space, point));
+      answer.allowed.push_back(draft.skip_reason.empty());
+      if (question.wants_cases) answer.cases.push_back(case_of(draft, variant));
+    }
+    return answer;
   }
 
  private:
@@ -98,7 +122,8 @@ class Planner {
   }
 
   void add_cases(const Parameters& preset, bool shrinks) {
-    OptionValues values({description_, request_, device_, variants_, warnings_}, preset);
+    OptionValues& values = values_.emplace(
+        OptionValues::Context{description_, request_, device_, variants_, warnings_}, preset);
     if (shrinks) values.shrink_sizes();
     require_possible_blocks(values);
     plugin_.call([&] { exercise_->plan(values); });
@@ -107,19 +132,36 @@ class Planner {
     const auto any = [](const std::string&) { return true; };
     const std::vector<Parameters> settings = values.combinations(OptionFacts::Scope::setting, any);
     if (settings.size() > 1) throw InputError("an option that is a setting takes only one value");
+    settings_ = settings.front();
     for (const Parameters& problem : values.combinations(OptionFacts::Scope::problem, any)) {
       for (const std::string& name : variants_) {
         const VariantFacts& variant = description_.variant(name);
         const auto is_taken = [&](const std::string& option) { return variant.takes(option); };
+        if (request_.searching) {
+          const SearchSpace space{problem, values.dimensions(is_taken)};
+          add_case(variant, at_point(space, std::vector<std::size_t>(space.dimensions.size())),
+                   space);
+          continue;
+        }
         for (const Parameters& launch : values.combinations(OptionFacts::Scope::launch, is_taken)) {
-          require_few_enough_cases(++drafts_);
-          CaseDraft draft(values, variant,
-                          CaseResult{.problem = problem, .launch = launch}.parameters());
-          plugin_.call([&] { exercise_->adjust(draft); });
-          add_case(draft, variant, settings.front());
+          add_case(variant, CaseResult{.problem = problem, .launch = launch}.parameters(), {});
         }
       }
     }
+  }
+
+  static Parameters at_point(const SearchSpace& space, const std::vector<std::size_t>& point) {
+    Parameters all = space.problem;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+      all.set(space.dimensions.at(i).first, space.dimensions[i].second.at(point[i]));
+    }
+    return all;
+  }
+
+  CaseDraft adjusted(const VariantFacts& variant, Parameters parameters) {
+    CaseDraft draft(values_.value(), variant, std::move(parameters));
+    plugin_.call([&] { exercise_->adjust(draft); });
+    return draft;
   }
 
   void require_possible_blocks(const OptionValues& values) const {
@@ -130,7 +172,19 @@ class Planner {
     }
   }
 
-  void add_case(CaseDraft& draft, const VariantFacts& variant, const Parameters& settings) {
+  // A macro that the user does not set has the value that the source gives it.
+  Parameters& place_of(const std::string& name, const Value& value, PlannedCase& planned) const {
+    if (!description_.is_launch_parameter(name)) return planned.result.problem;
+    const OptionFacts& option = *description_.find_option(name);
+    if (!option.is_macro || request_.given.contains(name)) return planned.result.launch;
+    if (value != option.defaults.front()) {
+      throw MachineError("the exercise changes the macro " + name + ", which only --define can do");
+    }
+    // A learner's file may have another default, so the results do not claim this one.
+    return request_.for_learner || request_.grading ? planned.settings : planned.result.launch;
+  }
+
+  PlannedCase case_of(CaseDraft& draft, const VariantFacts& variant) const {
     PlannedCase planned{.result = {.plugin = description_.name,
                                    .variant = variant.name,
                                    .kind = variant.kind,
@@ -138,10 +192,10 @@ class Planner {
                                    .device = device_.name,
                                    .on_host = variant.on_host,
                                    .emulated = device_.emulated && !variant.on_host},
-                        .settings = settings};
+                        .settings = settings_};
     CaseResult& result = planned.result;
     for (const auto& [name, value] : draft.parameters().entries()) {
-      (description_.is_launch_parameter(name) ? result.launch : result.problem).set(name, value);
+      place_of(name, value, planned).set(name, value);
     }
     planned.cuda_block = static_cast<unsigned>(
         result.launch.has("cuda-block") ? result.launch.integer("cuda-block")
@@ -149,33 +203,44 @@ class Planner {
     plugin_.call([&] { result.message = variant.why_skipped(device_); });
     if (result.message.empty()) result.message = draft.skip_reason;
     if (!result.message.empty()) result.status = Status::skipped;
+    return planned;
+  }
 
+  void add_case(const VariantFacts& variant, Parameters parameters, const SearchSpace& space) {
+    require_few_enough_cases(++drafts_);
+    CaseDraft draft = adjusted(variant, std::move(parameters));
+    if (request_.searching) draft.skip_reason.clear();  // the other points may be allowed
+    PlannedCase planned = case_of(draft, variant);
+    const CaseResult& result = planned.result;
     const std::size_t problem =
         problem_order_.emplace(result.problem.to_string(), problem_order_.size()).first->second;
     const auto rank = std::ranges::find(variants_, variant.name) - variants_.begin();
     if (seen_.emplace(problem, variant.name + " " + result.launch.to_string()).second) {
-      grouped_[{problem, rank}].push_back(std::move(planned));
+      grouped_[{problem, rank}].emplace_back(std::move(planned), space);
     }
   }
 
   const LoadedPlugin& plugin_;
-  const PluginFacts& description_;
-  const PlanRequest& request_;
-  const DeviceInfo& device_;
+  PluginFacts description_;
+  PlanRequest request_;
+  DeviceInfo device_;
   std::vector<std::string> variants_;
   std::unique_ptr<Exercise> exercise_;
   std::vector<std::string> warnings_;
   std::size_t drafts_ = 0;
   std::map<std::string, std::size_t> problem_order_;
   std::set<std::pair<std::size_t, std::string>> seen_;
-  std::map<std::pair<std::size_t, std::ptrdiff_t>, std::vector<PlannedCase>> grouped_;
+  std::map<std::pair<std::size_t, std::ptrdiff_t>, std::vector<std::pair<PlannedCase, SearchSpace>>>
+      grouped_;
+  std::optional<OptionValues> values_;
+  Parameters settings_;
+  SweepPlan search_;
 };
 
 }  // namespace
 
-SweepPlan plan_sweep(const LoadedPlugin& plugin, const PlanRequest& request,
-                     const DeviceInfo& device) {
-  return Planner(plugin, request, device).plan();
+std::unique_ptr<Planner> make_planner(const LoadedPlugin& plugin, const PlanQuestion& question) {
+  return std::make_unique<CasePlanner>(plugin, question);
 }
 
 }  // namespace gpuhost

@@ -3,7 +3,6 @@
 #include "host/model/backend_kind.hpp"
 #include "host/system/cycle_counter.hpp"
 #include "host/system/machine.hpp"
-#include "host/worker/planner.hpp"
 
 namespace gpuhost {
 namespace {
@@ -11,6 +10,14 @@ namespace {
 const BackendModule& backend_module(const BackendKind& kind) {
   if (!has_module(kind.module_name())) throw MachineError(kind.why_not_built);
   return load_module<BackendModule>(kind.module_name());
+}
+
+SweepPlan planned_by(const std::function<SweepPlan()>& code) {
+  try {
+    return code();
+  } catch (const PluginThrew& thrown) {
+    throw MachineError(std::string("the plugin threw while planning: ") + thrown.what());
+  }
 }
 
 }  // namespace
@@ -59,21 +66,25 @@ RunInfo Service::answer_one(const OpenQuestion& question) {
 }
 
 SweepPlan Service::answer_one(const PlanQuestion& question) {
-  const DeviceInfo device = backend(question.settings).info();
-  try {
-    return plan_sweep(plugin(question.settings), question.request, device);
-  } catch (const PluginThrew& thrown) {
-    throw MachineError(std::string("the plugin threw while planning: ") + thrown.what());
-  }
+  return planned_by([&] {
+    planner_ = make_planner(plugin(question.settings), question);
+    SweepPlan plan = planner_->plan();
+    if (!question.request.searching) planner_.reset();
+    return plan;
+  });
+}
+
+SweepPlan Service::answer_one(const PointsQuestion& question) {
+  return planned_by([&] { return planner_->judge(question); });
 }
 
 CaseOutcome Service::answer_one(const CaseQuestion& question) {
   const RunSettings& settings = question.settings;
-  if (!workbench_) {
+  if (!workbench_ || settings.library != workbench_->library()) {
     Backend& device = backend(settings);
     workbench_.emplace(settings, plugin(settings), device, listener_);
   }
-  return workbench_->run(question.planned, question.keys_seen);
+  return workbench_->run(question);
 }
 
 Document Service::answer_one(const ReportQuestion& question) {

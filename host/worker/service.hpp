@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/model/questions.hpp"
+#include "host/worker/planner.hpp"
 #include "host/worker/workbench.hpp"
 
 namespace gpuhost {
@@ -17,6 +18,7 @@ class Service {
   static DeviceList answer_one(const DevicesQuestion& question);
   RunInfo answer_one(const OpenQuestion& question);
   SweepPlan answer_one(const PlanQuestion& question);
+  SweepPlan answer_one(const PointsQuestion& question);
   CaseOutcome answer_one(const CaseQuestion& question);
   Document answer_one(const ReportQuestion& question);
 
@@ -28,6 +30,7 @@ class Service {
   std::map<std::string, LoadedPlugin> plugins_;
   std::unique_ptr<Backend> backend_;
   std::optional<Workbench> workbench_;
+  std::unique_ptr<Planner> planner_;  // of a search
 };
 
 }  // namespace gpuhost

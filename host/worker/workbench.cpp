@@ -50,8 +50,10 @@ void Workbench::enter(Stage stage) {
   device_.enter_stage(name_of(stage));
 }
 
-CaseOutcome Workbench::run(const PlannedCase& planned, std::set<std::string> keys_seen) {
-  CaseOutcome outcome{.result = planned.result, .keys_seen = std::move(keys_seen)};
+CaseOutcome Workbench::run(const CaseQuestion& question) {
+  const PlannedCase& planned = question.planned;
+  settings_.concludes = question.settings.concludes;
+  CaseOutcome outcome{.result = planned.result, .keys_seen = question.keys_seen};
   CaseResult& result = outcome.result;
   const std::size_t threads_before = thread_count();
   try {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/model/cases.hpp"
+#include "host/model/questions.hpp"
 #include "host/model/stage.hpp"
 #include "host/system/output_redirect.hpp"
 #include "host/worker/loaded_plugin.hpp"
@@ -20,7 +20,8 @@ class Workbench {
             StageListener listener);
 
   // Throws InputError and MachineError, which end the sweep.
-  CaseOutcome run(const PlannedCase& planned, std::set<std::string> keys_seen);
+  CaseOutcome run(const CaseQuestion& question);
+  const std::string& library() const { return settings_.library; }
 
  private:
   void go_through_stages(const PlannedCase& planned, CaseOutcome& outcome);

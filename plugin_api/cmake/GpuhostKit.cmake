@@ -1,8 +1,8 @@
 # Writes the folder NAME.kit beside a plugin that has LEARNER_SOURCES, for `--with` and
 # `gpuhost new --from`. It holds the starter and the rest of the exercise as objects.
 function(_gpuhost_add_kit name)
-  foreach(property SOURCES LEARNER_SOURCES CUDA_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS FLAVORS
-                   OUTPUT_DIRECTORY)
+  foreach(property SOURCES LEARNER_SOURCES CUDA_SOURCES HOPPER_SOURCES LIBRARIES CUDA_LIBRARIES
+                   DEFINITIONS FLAVORS OUTPUT_DIRECTORY)
     get_property(${property} TARGET plugin_${name} PROPERTY GPUHOST_${property})
   endforeach()
   _gpuhost_linker_words(libraries ${LIBRARIES})
@@ -15,6 +15,9 @@ function(_gpuhost_add_kit name)
   list(TRANSFORM FLAVORS PREPEND ${name}. OUTPUT_VARIABLE builds)
   foreach(flavor IN LISTS FLAVORS)
     list(APPEND objects OBJECTS_${flavor} $<TARGET_OBJECTS:${name}.${flavor}>)
+    if(flavor STREQUAL "cuda" AND TARGET ${name}.hopper)
+      list(APPEND objects $<TARGET_OBJECTS:${name}.hopper>)
+    endif()
     if(TARGET ${name}.objects)
       list(APPEND objects $<TARGET_OBJECTS:${name}.objects>)
     endif()
@@ -31,6 +34,7 @@ function(_gpuhost_add_kit name)
   add_custom_command(OUTPUT ${kit}/recipe.json
     COMMAND ${host} kit ${kit} ${CMAKE_CURRENT_SOURCE_DIR} ${name}
             SOURCES ${SOURCES} LEARNER_SOURCES ${LEARNER_SOURCES} CUDA_SOURCES ${CUDA_SOURCES}
+            HOPPER_SOURCES ${HOPPER_SOURCES}
             LIBRARIES ${libraries} CUDA_LIBRARIES ${cuda_libraries} DEFINITIONS ${DEFINITIONS}
             ${objects}
     DEPENDS ${host} ${builds} ${LEARNER_SOURCES} ${starter_parts}

@@ -2,6 +2,7 @@
 #   SOURCES file...            .cu files are built for each flavour, others once and without CUDA
 #   [LEARNER_SOURCES file...]  likewise; these are the files that `--with` replaces
 #   [CUDA_SOURCES file...]     only for the GPU, such as those that use CUB or cuBLAS
+#   [HOPPER_SOURCES file...]   likewise, but their code for sm_90 is sm_90a, which has wgmma
 #   [LIBRARIES lib...] [CUDA_LIBRARIES lib...] [DEFINITIONS name[=value]...]
 #   [TESTS file...]            the doctest suite NAME_tests
 #   [OUTPUT_DIRECTORY folder]  default: GPUHOST_PLUGIN_OUTPUT_DIR, else the current binary folder
@@ -10,7 +11,8 @@
 # Makes NAME.cpu.so, NAME.check.so and NAME.cuda.so, from the targets NAME.cpu, NAME.check and
 # NAME.cuda. The target plugin_NAME builds them all, and holds the arguments as GPUHOST_* properties.
 function(gpuhost_add_plugin name)
-  set(lists SOURCES LEARNER_SOURCES CUDA_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS TESTS FLAVORS)
+  set(lists SOURCES LEARNER_SOURCES CUDA_SOURCES HOPPER_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS
+    TESTS FLAVORS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" OUTPUT_DIRECTORY "${lists}")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "write gpuhost_add_plugin(${name} SOURCES file.cu ...)")
@@ -55,14 +57,11 @@ function(gpuhost_add_plugin name)
     string(TOUPPER ${flavor} FLAVOR)
     if(flavor STREQUAL "cuda")
       add_library(${target} MODULE ${kernel_sources} ${arg_CUDA_SOURCES})
-      _gpuhost_compile_with(${target} CUDA ${GPUHOST_CUDA_FLAGS})
-      target_link_libraries(${target} PRIVATE ${arg_CUDA_LIBRARIES} CUDA::cudart)
-      set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-      # CUDA would inherit these, and CMake knows C++20 for nvcc only from 3.25.2 on.
-      foreach(property CXX_STANDARD CXX_STANDARD_REQUIRED CXX_EXTENSIONS)
-        set_property(TARGET ${target} PROPERTY ${property})
-      endforeach()
-      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${GPUHOST_CXX_FLAGS}>")
+      _gpuhost_compile_for_gpu(${target})
+      if(arg_HOPPER_SOURCES)
+        _gpuhost_add_hopper_objects(${name}.hopper ${arg_HOPPER_SOURCES})
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${name}.hopper>)
+      endif()
     elseif(flavor MATCHES "^(cpu|check)$")
       add_library(${target} MODULE)
       _gpuhost_emulate(${target} ${kernel_sources})
@@ -82,6 +81,10 @@ function(gpuhost_add_plugin name)
     add_dependencies(plugin_${name} ${target})
   endforeach()
 
+  # --define compiles the plugin again, and finds its source by this.
+  file(CONFIGURE OUTPUT ${arg_OUTPUT_DIRECTORY}/${name}.source
+    CONTENT "@CMAKE_CURRENT_SOURCE_DIR@\n" @ONLY)
+
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/GpuhostKit.cmake)
   if(arg_LEARNER_SOURCES)
     _gpuhost_add_kit(${name})
@@ -89,6 +92,29 @@ function(gpuhost_add_plugin name)
   if(arg_TESTS AND BUILD_TESTING)
     gpuhost_add_test(${name}_tests SOURCES ${arg_TESTS} DEPENDS plugin_${name})
   endif()
+endfunction()
+
+function(_gpuhost_compile_for_gpu target)
+  _gpuhost_compile_with(${target} CUDA ${GPUHOST_CUDA_FLAGS})
+  target_link_libraries(${target} PRIVATE ${arg_CUDA_LIBRARIES} CUDA::cudart)
+  set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  # CUDA would inherit these, and CMake knows C++20 for nvcc only from 3.25.2 on.
+  foreach(property CXX_STANDARD CXX_STANDARD_REQUIRED CXX_EXTENSIONS)
+    set_property(TARGET ${target} PROPERTY ${property})
+  endforeach()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${GPUHOST_CXX_FLAGS}>")
+endfunction()
+
+# Only Hopper runs code for sm_90a, so the PTX stays plain, for later GPUs and the simulator.
+function(_gpuhost_add_hopper_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  _gpuhost_compile_for_gpu(${target})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} gpuhost::api)
+  get_target_property(architectures ${target} CUDA_ARCHITECTURES)
+  list(TRANSFORM architectures REPLACE "^90-real$" "90a-real")
+  list(TRANSFORM architectures REPLACE "^90$" "90a-real;90-virtual")
+  set_target_properties(${target} PROPERTIES
+    CUDA_ARCHITECTURES "${architectures}" POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
 # Gives a target the flags, and the headers and definitions of the plugin that is being added.

@@ -97,6 +97,26 @@ Option Description::cuda_block(std::int64_t by_default) {
   return Option(facts_.options.front());
 }
 
+Option Description::define(std::string name, Value by_default, std::vector<Value> values,
+                           std::string help) {
+  if (!detail::is_macro_name(name)) {
+    throw MachineError("`describe` names a macro '" + name + "'; use letters, digits and '_'");
+  }
+  if (std::ranges::count(values, by_default) == 0) values.insert(values.begin(), by_default);
+  const auto any_is = [&](Value::Type type) {
+    return std::ranges::count(values, type, &Value::type) > 0;
+  };
+  return add({.name = std::move(name),
+              .help = std::move(help),
+              .type = any_is(Value::Type::text)   ? OptionFacts::Type::text
+                      : any_is(Value::Type::real) ? OptionFacts::Type::real
+                                                  : OptionFacts::Type::integer,
+              .scope = OptionFacts::Scope::launch,
+              .defaults = {std::move(by_default)},
+              .is_macro = true,
+              .tuning_values = values});
+}
+
 Variant Description::variant(std::string name, std::string help) {
   require_plain_name("a variant", name);
   if (std::ranges::count(facts_.variants, name, &VariantFacts::name) > 0) {

@@ -3,6 +3,7 @@
 #include <gpuhost/error.hpp>
 
 #include <algorithm>
+#include <cctype>
 
 namespace gpuhost::detail {
 
@@ -24,6 +25,12 @@ const VariantFacts& PluginFacts::variant(const std::string& wanted) const {
   const auto found = std::ranges::find(variants, wanted, &VariantFacts::name);
   if (found != variants.end()) return *found;
   throw MachineError("this build of the plugin has no variant '" + wanted + "'; rebuild it");
+}
+
+bool is_macro_name(const std::string& name) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, is_letter);
 }
 
 }  // namespace gpuhost::detail

@@ -32,6 +32,8 @@ struct OptionFacts {
   bool positional = false;
   std::string default_text;
   std::vector<std::string> partners;  // options that are given with it, or not at all
+  bool is_macro = false;              // --define sets it, and it has no option of its own
+  std::vector<Value> tuning_values;   // of a macro: those that --search tries
 
   bool is_file() const { return type == Type::input_file || type == Type::output_file; }
 };
@@ -94,6 +96,9 @@ struct PluginFacts {
   bool is_launch_parameter(const std::string& wanted) const;
   const VariantFacts& variant(const std::string& wanted) const;  // throws MachineError
 };
+
+// Whether a C++ macro can have this name.
+bool is_macro_name(const std::string& name);
 
 struct PluginEntry;
 

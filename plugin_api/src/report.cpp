@@ -10,6 +10,8 @@ namespace {
 
 double median_of(const CaseResult* result) { return result->seconds.median; }
 
+bool has_won(const CaseResult* result) { return result->trial && result->trial->is_fastest; }
+
 double fraction_of(double rate, double peak, const CaseResult& result, const DeviceInfo& device) {
   const bool has_peak = peak > 0 && result.device == device.name;
   return has_peak && result.rankable() && !result.on_host ? rate / peak : 0;
@@ -100,6 +102,8 @@ Report::Cases best_of_each_variant(const Report::Cases& cases) {
     const auto same = std::ranges::find(best, result->variant, &CaseResult::variant);
     if (same == best.end()) {
       best.push_back(result);
+    } else if (result->problem == (*same)->problem && has_won(result) != has_won(*same)) {
+      if (has_won(result)) *same = result;
     } else if (median_of(result) < median_of(*same)) {
       *same = result;
     }

@@ -52,6 +52,32 @@ void fields(auto& field, Is<SourceText> auto& source) {
   field("lines", source.lines);
 }
 
+void fields(auto& field, Is<SearchOutcome> auto& search) {
+  field("variant", search.variant);
+  field("problem", search.problem);
+  field("combinations", search.combinations);
+  field("starts_from_defaults", search.starts_from_defaults);
+  field("finished", search.is_finished);
+  field.if_set("best", search.best);
+  field.if_set("command", search.command);
+  field("importance", search.importance);
+}
+
+void fields(auto& field, Is<SearchInfo> auto& info) {
+  field("most_trials", info.most_trials);
+  field("objective", info.objective);
+  field("maximizes", info.maximizes);
+  field("searches", info.searches);
+}
+
+void fields(auto& field, Is<SearchTrial> auto& trial) {
+  field("search", trial.search);
+  field("number", trial.number);
+  field.if_set("value", trial.value);
+  field.if_set("values_again", trial.values_again);
+  field.if_set("fastest", trial.is_fastest);
+}
+
 void fields(auto& field, Is<RunInfo> auto& run) {
   field("gpuhost_version", run.gpuhost_version);
   field("plugin", run.plugin);
@@ -81,6 +107,9 @@ void fields(auto& field, Is<RunInfo> auto& run) {
   field.if_set("not_checked", run.not_checked);
   field.if_set("explained", run.explained);
   field.if_set("sources", run.sources);
+  field.if_set("compiler_flags", run.compiler_flags);
+  field.if_set("macros", run.macros);
+  field.if_set("search", run.search);
 }
 
 void fields(auto& field, Is<Timing> auto& timing) {
@@ -202,10 +231,14 @@ void fields(auto& field, Is<CaseResult> auto& result) {
   field.if_set("first_run_seconds", result.first_run_seconds);
   field("metrics", result.metrics);
   field.if_set("techniques", result.techniques);
+  field.if_set("trial", result.trial);
   field("kernels", result.kernels);
 }
 
-void fields(auto& field, Is<Paragraph> auto& paragraph) { field("text", paragraph.text); }
+void fields(auto& field, Is<Paragraph> auto& paragraph) {
+  field("text", paragraph.text);
+  field.if_set("code", paragraph.is_code);
+}
 
 void fields(auto& field, Is<List> auto& list) {
   field("items", list.items);

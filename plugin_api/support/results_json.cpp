@@ -43,6 +43,7 @@ bool is_set(std::uint64_t count) { return count != 0; }
 bool is_set(Arithmetic arithmetic) { return arithmetic != Arithmetic::unspecified; }
 bool is_set(const Timing& timing) { return timing.median != 0 || !timing.samples.empty(); }
 bool is_set(const WarpRequest& request) { return !request.offsets.empty(); }
+bool is_set(const Parameters& values) { return !values.entries().empty(); }
 bool is_set(const Optional auto& maybe) { return maybe.has_value(); }
 bool is_set(const auto& list) { return !list.empty(); }
 

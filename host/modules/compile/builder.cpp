@@ -1,6 +1,7 @@
 #include "host/modules/compile/builder.hpp"
 
 #include "host/modules/compile/jobs/parallel.hpp"
+#include "host/modules/compile/recipes/macros.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
 #include "host/modules/compile/tools/link.hpp"
 #include "host/system/strings.hpp"
@@ -35,11 +36,25 @@ std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const 
   return sources;
 }
 
+// A learner's files may include one another, so what one of them uses counts for all.
+bool is_user(const std::string& macro, const SourceFile& source,
+             const std::vector<SourceFile>& sources, const Recipe& recipe) {
+  return std::ranges::any_of(sources, [&](const SourceFile& file) {
+    const bool counts = &file == &source || (source.is_learners && file.is_learners);
+    return counts && uses_macro(macro, recipe, file.name, file.text);
+  });
+}
+
 HeldFile compile_source(const SourceFile& source, const std::vector<SourceFile>& sources,
                         const Recipe& recipe, const Toolchain& toolchain,
                         const BuildOptions& options) {
+  std::map<std::string, std::string> macros = options.macros;
+  std::erase_if(macros,
+                [&](const auto& one) { return !is_user(one.first, source, sources, recipe); });
+  const bool is_for_hopper = std::ranges::count(recipe.hopper_sources, source.name) > 0;
   ObjectRecipe object{.source = source,
-                      .command = toolchain.compile_command(source.name),
+                      .prologue = macro_prologue(macros, recipe, source.text),
+                      .command = toolchain.compile_command(source.name, is_for_hopper),
                       .is_nvcc = toolchain.uses_nvcc(source.name),
                       .folders = toolchain.include_folders(),
                       .explain = explain_compile_error};
@@ -88,6 +103,15 @@ HeldFile link_plugin(std::vector<LinkInput> objects, const std::vector<SourceFil
 }
 
 }  // namespace
+
+Words users_of_macro(const std::string& macro, const Recipe& recipe, const Words& learner_files) {
+  const std::vector<SourceFile> sources = read_sources(recipe, Flavor::cuda, learner_files);
+  Words names;
+  for (const SourceFile& source : sources) {
+    if (is_user(macro, source, sources, recipe)) names.push_back(source.name);
+  }
+  return names;
+}
 
 HeldFile build_plugin(const Recipe& recipe, Target target, const BuildOptions& options) {
   const Flavor flavor = target.flavor;

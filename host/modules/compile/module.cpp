@@ -4,6 +4,9 @@
 #include "host/modules/compile/tools/toolchain.hpp"
 
 #include <gpuhost/support/process.hpp>
+#include <gpuhost/text.hpp>
+
+#include <algorithm>
 
 namespace gpuhost {
 namespace {
@@ -25,6 +28,31 @@ class CompileModule final : public Compiler {
       for (const std::string& name : names) code.add_file(recipe.path_of(name));
     }
     return code.hex();
+  }
+
+  Parameters extra_flags(const Recipe& recipe, Flavor flavor) const override {
+    Arguments variables;
+    if (flavor == Flavor::cuda) {
+      variables = {"GPUHOST_NVCCFLAGS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+    }
+    const auto is_for_cxx = [&](const std::string& name) {
+      return is_translation_unit(name) && (flavor != Flavor::cuda || !name.ends_with(".cu"));
+    };
+    if (std::ranges::any_of(recipe.sources, is_for_cxx) ||
+        std::ranges::any_of(recipe.learner_sources, is_for_cxx)) {
+      variables.emplace_back("GPUHOST_CXXFLAGS");
+    }
+    Parameters flags;
+    for (const std::string& variable : variables) {
+      const std::string value(trim(environment_variable(variable.c_str())));
+      if (!value.empty()) flags.set(variable, value);
+    }
+    return flags;
+  }
+
+  Arguments users_of(const std::string& macro, const Recipe& recipe,
+                     const Arguments& learner_files) const override {
+    return users_of_macro(macro, recipe, learner_files);
   }
 
   std::string why_not(Target target) const override { return Toolchain::why_not(target); }

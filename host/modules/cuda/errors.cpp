@@ -29,6 +29,9 @@ std::string advice_for(cudaError_t error) {
     case cudaErrorLaunchOutOfResources:
       return "a kernel never launched: its block needs more registers than a multiprocessor has; "
              "use a smaller --cuda-block, or __launch_bounds__";
+    case cudaErrorInvalidClusterSize:
+    case cudaErrorCooperativeLaunchTooLarge:
+      return std::string("a kernel never launched: ") + cudaGetErrorString(error);
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorInvalidDeviceFunction:
     case cudaErrorUnsupportedPtxVersion:

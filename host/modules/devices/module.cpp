@@ -1,7 +1,7 @@
 // `gpuhost devices`: asks each back end where it can run kernels.
 #include "host/model/module.hpp"
-#include "host/cli/destinations.hpp"
 #include "host/cli/options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/driver/queries.hpp"
 #include "host/model/backend_kind.hpp"
 

@@ -12,6 +12,7 @@
 #include <gpuhost/support/temporary_folder.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuhost {
 namespace {
@@ -75,7 +76,7 @@ void take_case(CaseResult& measured, const CaseResult& counted) {
 class ExplainModule final : public Explainer {
  public:
   void complete(Results& results, const std::vector<PlannedCase>& planned, RunSettings settings,
-                const std::function<HeldFile()>& library_for_simulator) const override {
+                const LibraryFor& library_for_simulator) const override {
     if (!results.run.device.emulated) {
       count(results, planned, std::move(settings), library_for_simulator);
     }
@@ -84,7 +85,7 @@ class ExplainModule final : public Explainer {
 
  private:
   static void count(Results& results, const std::vector<PlannedCase>& planned, RunSettings settings,
-                    const std::function<HeldFile()>& library_for_simulator) {
+                    const LibraryFor& library_for_simulator) {
     const std::vector<std::size_t> places = cases_to_count(results);
     if (places.empty()) return;
     const TemporaryFolder scratch;
@@ -98,13 +99,15 @@ class ExplainModule final : public Explainer {
     for (const std::size_t place : places) {
       CaseResult& result = results.cases[place];
       try {
-        if (library.path.empty() && lasting_reason.empty()) {
+        if (!lasting_reason.empty()) throw MachineError(lasting_reason);
+        if (library.path.empty()) {
           const Gpu gpu = gpu_like(results.run.device, gpu_folder());
           settings.device.gpu = scratch.write("gpu.json", to_text(gpu));
-          library = library_for_simulator();
-          settings.library = library.path;
         }
-        if (!lasting_reason.empty()) throw MachineError(lasting_reason);
+        if (library.path.empty() || !results.run.macros.empty()) {
+          library = library_for_simulator(planned[place]);
+          if (std::exchange(settings.library, library.path) != library.path) worker.stop();
+        }
         console::progress("counting " + result.plugin + "/" + result.variant + " on the simulator");
         PlannedCase again = planned[place];
         again.result.backend = "sim";

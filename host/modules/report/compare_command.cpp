@@ -1,8 +1,9 @@
-#include "host/cli/destinations.hpp"
 #include "host/cli/options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/modules/report/commands.hpp"
 #include "host/modules/report/compare/comparison.hpp"
 #include "host/modules/report/content/cases.hpp"
+#include "host/modules/report/destinations/destinations.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>

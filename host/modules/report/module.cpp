@@ -1,8 +1,9 @@
 // Picks the renderer for each format.
-#include "host/cli/destinations.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/model/module_interfaces.hpp"
 #include "host/modules/report/commands.hpp"
 #include "host/modules/report/content/cases.hpp"
+#include "host/modules/report/destinations/plugin_files.hpp"
 #include "host/modules/report/documents/html.hpp"
 #include "host/modules/report/documents/markdown.hpp"
 #include "host/modules/report/documents/notes.hpp"
@@ -88,6 +89,70 @@ std::string json_text(const Results& results) {
   return to_json_text(with_gaps);
 }
 
+ReportSettings read_settings(const GivenOptions& given) {
+  for (const char* option : {"title", "author", "notes", "paper"}) {
+    if (given.has(option) && !given.has("report")) {
+      console::warn(fmt::format("--{} has no effect without --report", option));
+    }
+  }
+  ReportSettings settings{
+      .title = given.text("title"),
+      .author = given.text("author"),
+      .paper = given.text("paper") == "A4" ? "a4" : given.choice("paper", {"letter", "a4"})};
+  if (given.has("notes")) settings.notes = read_notes(given.text("notes"));
+  for (const std::string& path : given.all("report")) {
+    if (format_of_report(path) == Format::pdf) require_pdf(path);
+  }
+  return settings;
+}
+
+class ReportOutputs final : public Outputs {
+ public:
+  // The results go first, since all the rest can be made from them again.
+  ReportOutputs(const GivenOptions& given, Arguments inputs)
+      : destinations_(given, {"json", "csv", "junit", "report"}, std::move(inputs)),
+        settings_(read_settings(given)) {
+    // A search may write its results back to the file that it goes on from, but nothing else may.
+    if (given.has("resume") && !is_same_file(given.text("resume"), given.text("json"))) {
+      destinations_.keep_clear_of("resume", given.text("resume"));
+    }
+  }
+
+  bool admit_plugin_files(const PluginFacts& facts,
+                          const std::vector<PlannedCase>& cases) override {
+    return reconcile_plugin_files(facts, cases, destinations_);
+  }
+
+  bool takes_standard_output() const override { return destinations_.takes_standard_output(); }
+
+  // The files come first, so that they do not wait for a pager, and their warnings last.
+  void write(const Results& results, bool only_files) const override {
+    std::vector<std::string> warnings;
+    std::exception_ptr failure;
+    try {
+      destinations_.write([&](const std::string& option, const std::string& path) {
+        if (option == "json") return json_text(results);
+        if (option == "csv") return csv_table(results);
+        if (option == "junit") return junit_text(results);
+        return report_bytes(results, settings_, path, warnings);
+      });
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+    if (!only_files && destinations_.takes_standard_output()) {
+      console::relay(failures_text(results, TerminalStyle::of(STDERR_FILENO)));
+    } else if (!only_files) {
+      print(terminal_text(results, TerminalStyle::of(STDOUT_FILENO)));
+    }
+    for (const std::string& warning : warnings) console::warn(warning);
+    if (failure) std::rethrow_exception(failure);
+  }
+
+ private:
+  Destinations destinations_;
+  ReportSettings settings_;
+};
+
 class ReportModule final : public Reporter {
  public:
   std::vector<Command> commands() const override {
@@ -95,45 +160,11 @@ class ReportModule final : public Reporter {
             {"compare", "OLD NEW", "find regressions between two results files", run_compare}};
   }
 
-  ReportSettings read_settings(const GivenOptions& given) const override {
-    for (const char* option : {"title", "author", "notes", "paper"}) {
-      if (given.has(option) && !given.has("report")) {
-        console::warn(fmt::format("--{} has no effect without --report", option));
-      }
+  std::unique_ptr<Outputs> prepare(const GivenOptions& given, Arguments inputs) const override {
+    for (const char* option : {"notes", "gpu"}) {
+      if (given.has(option)) inputs.push_back(given.text(option));
     }
-    ReportSettings settings{
-        .title = given.text("title"),
-        .author = given.text("author"),
-        .paper = given.text("paper") == "A4" ? "a4" : given.choice("paper", {"letter", "a4"})};
-    if (given.has("notes")) settings.notes = read_notes(given.text("notes"));
-    for (const std::string& path : given.all("report")) {
-      if (format_of_report(path) == Format::pdf) require_pdf(path);
-    }
-    return settings;
-  }
-
-  // The files come first, so that they do not wait for a pager, and their warnings last.
-  void write(const Results& results, const Destinations& destinations,
-             const ReportSettings& settings, bool only_files) const override {
-    std::vector<std::string> warnings;
-    std::exception_ptr failure;
-    try {
-      destinations.write([&](const std::string& option, const std::string& path) {
-        if (option == "json") return json_text(results);
-        if (option == "csv") return csv_table(results);
-        if (option == "junit") return junit_text(results);
-        return report_bytes(results, settings, path, warnings);
-      });
-    } catch (const std::exception&) {
-      failure = std::current_exception();
-    }
-    if (!only_files && destinations.takes_standard_output()) {
-      console::relay(failures_text(results, TerminalStyle::of(STDERR_FILENO)));
-    } else if (!only_files) {
-      print(terminal_text(results, TerminalStyle::of(STDOUT_FILENO)));
-    }
-    for (const std::string& warning : warnings) console::warn(warning);
-    if (failure) std::rethrow_exception(failure);
+    return std::make_unique<ReportOutputs>(given, std::move(inputs));
   }
 };
 

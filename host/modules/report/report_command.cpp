@@ -1,7 +1,8 @@
+#include "host/cli/output_options.hpp"
 #include "host/cli/run_options.hpp"
-#include "host/driver/outputs.hpp"
 #include "host/driver/plugin.hpp"
 #include "host/driver/queries.hpp"
+#include "host/model/module_interfaces.hpp"
 #include "host/modules/report/commands.hpp"
 #include "host/modules/report/content/cases.hpp"
 #include "host/modules/report/merge/merge.hpp"
@@ -51,6 +52,7 @@ void work_out_findings(Results& results, const GivenOptions& given) {
                 "' here, so the default report stands in for its findings; "
                 "--plugin or --plugin-dir says where it is");
   Report(results.run, results.cases, results.document).add_overview();
+  if (results.run.search) load_module<Tuner>().add_findings(results);
 }
 
 Results load_results(const GivenOptions& given) {
@@ -91,9 +93,9 @@ int run_report(const Arguments& arguments) {
     throw InputError(
         "report needs a results file, which `--json FILE` writes: `gpuhost report FILE...`");
   }
-  const Outputs outputs(*given, given->operands);
+  const auto outputs = load_module<Reporter>().prepare(*given, given->operands);
   const Results results = load_results(*given);
-  outputs.write(results);
+  outputs->write(results, /*only_files=*/false);
   if (std::ranges::any_of(results.cases, has_failed)) return exit_failed;
   if (std::ranges::count(results.cases, Status::ok, &CaseResult::status) == 0) {
     throw InputError("no case ran in these results");

@@ -1,8 +1,8 @@
 // `gpuhost run`: the whole way from a program's files to the list of its kernels.
 #include "host/cli/run_options.hpp"
 #include "host/driver/backend_choice.hpp"
-#include "host/driver/outputs.hpp"
 #include "host/driver/queries.hpp"
+#include "host/model/module_interfaces.hpp"
 #include "host/modules/compile/programs/program_builder.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
 #include "host/modules/emulator/gpus/gpu.hpp"
@@ -249,7 +249,7 @@ RunInfo describe_run(const ProgramRequest& request, const DeviceInfo& device, Ar
 
 // Returns the exit status, and the signal that ended the program if one did.
 Ending run_and_report(const ProgramRequest& request, const Arguments& arguments) {
-  const Outputs outputs(request.given, request.given.operands);
+  const auto outputs = load_module<Reporter>().prepare(request.given, request.given.operands);
   Worker worker;
   std::optional<ReadyProgram> program;
   with_backend(
@@ -273,7 +273,7 @@ Ending run_and_report(const ProgramRequest& request, const Arguments& arguments)
   add_program_results(results, outcome, request.arguments);
   attach_sources(results);
   show_program_results(results);
-  outputs.write(results, /*only_files=*/true);
+  outputs->write(results, /*only_files=*/true);
   return {exit_status_of(outcome), outcome.ending.signal};
 }
 

@@ -1,6 +1,6 @@
 #include "host/modules/sass/request.hpp"
 
-#include "host/cli/destinations.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/modules/sass/analyser/output.hpp"
 #include "host/modules/sass/analyser/source.hpp"
 #include "host/modules/sass/analyser/text.hpp"

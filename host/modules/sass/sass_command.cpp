@@ -1,7 +1,7 @@
-#include "host/cli/destinations.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/driver/plugin.hpp"
 #include "host/driver/queries.hpp"
+#include "host/modules/report/destinations/destinations.hpp"
 #include "host/modules/sass/analyser/listing.hpp"
 #include "host/modules/sass/request.hpp"
 #include "host/system/console.hpp"

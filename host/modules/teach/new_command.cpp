@@ -1,5 +1,5 @@
-#include "host/cli/destinations.hpp"
 #include "host/cli/run_options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/driver/plugin.hpp"
 #include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/teach/commands.hpp"

@@ -40,6 +40,16 @@ class Description {
   // Every exercise has the launch parameter "cuda-block". This sets its default, which is 256.
   Option cuda_block(std::int64_t by_default);
 
+  // A macro that `--define NAME=...` sets, by compiling the exercise again. It is a launch
+  // parameter, and --search tries these values. The source must work without the option, so write
+  //
+  //   #ifndef TILE
+  //   #define TILE 32
+  //   #endif
+  //
+  // and give the same default here: d.define("TILE", 32, {16, 32, 64}, "the side of a tile").
+  Option define(std::string name, Value by_default, std::vector<Value> values, std::string help);
+
   Variant variant(std::string name, std::string help);
 
   // Lets the host refuse a problem that is too large before anything is allocated. The estimate

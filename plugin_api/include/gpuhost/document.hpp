@@ -10,6 +10,7 @@ namespace gpuhost {
 
 struct Paragraph {
   std::string text;
+  bool is_code = false;  // to be copied: it keeps its lines, in a fixed-width font
 };
 
 struct List {

@@ -79,7 +79,7 @@ Report::Cases along(const Report::Cases& cases, Parameters problem, std::string_
 // Whether nothing tells their times apart: the intervals overlap, or two estimates are within 3%.
 bool are_level(const CaseResult& a, const CaseResult& b);
 
-// These go by the median.
+// These go by the median, but a search's winner stays the best of its variant: it was timed again.
 const CaseResult* fastest(const Report::Cases& cases);  // null for no cases
 Report::Cases fastest_first(Report::Cases cases);
 Report::Cases best_of_each_variant(const Report::Cases& cases);  // in the sweep's order

@@ -78,6 +78,34 @@ struct Finding {
   bool is_failure = true;  // otherwise a note
 };
 
+// What --search saw of a case. Its values are those of the search's objective.
+struct SearchTrial {
+  std::size_t search = 0;            // an index into SearchInfo::searches
+  std::size_t number = 0;            // counted from 1 in that search
+  std::optional<double> value;       // as first measured; empty if the case had none
+  std::vector<double> values_again;  // one for each final round, if it was among the best few
+  bool is_fastest = false;           // it won the final rounds of a search by time
+};
+
+// The search among the cases of one variant and problem.
+struct SearchOutcome {
+  std::string variant;
+  Parameters problem;
+  double combinations = 0;            // those that the exercise rules out included
+  bool starts_from_defaults = false;  // its first trial has the exercise's own values
+  bool is_finished = false;
+  std::optional<std::size_t> best;  // that case's index; until it is finished, the best so far
+  std::string command;              // runs the best case alone
+  Parameters importance;            // each parameter's share in the differences between trials
+};
+
+struct SearchInfo {
+  std::size_t most_trials = 0;  // of each search
+  std::string objective;        // "time", or a metric's name
+  bool maximizes = false;
+  std::vector<SearchOutcome> searches;
+};
+
 struct CaseResult {
   std::size_t index = 0;  // its place in the whole sweep, over all shards
   std::string plugin;
@@ -109,6 +137,7 @@ struct CaseResult {
   std::uint64_t flops = 0;  // of one run, from Device::count_flops
   Arithmetic arithmetic = Arithmetic::unspecified;
   std::vector<Technique> techniques;
+  std::optional<SearchTrial> trial;
 
   bool timed() const { return status == Status::ok && !seconds.samples.empty(); }
   bool rankable() const { return timed() && (estimated || !emulated); }
@@ -153,6 +182,10 @@ struct RunInfo {
 
   bool explained = false;           // under --explain
   std::vector<SourceText> sources;  // of the kernels' counted lines
+
+  Parameters compiler_flags;        // by the environment variable that held them
+  std::vector<std::string> macros;  // the launch parameters that were set by compiling
+  std::optional<SearchInfo> search;
 };
 
 }  // namespace gpuhost

@@ -1,6 +1,6 @@
 // A module with one command, as architecture.md describes it.
-#include "host/cli/destinations.hpp"
 #include "host/cli/options.hpp"
+#include "host/cli/standard_output.hpp"
 #include "host/model/module.hpp"
 #include "host/system/console.hpp"
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 
 namespace gpuhost {
 namespace {
@@ -95,6 +96,7 @@ Recipe parse_recipe(const Words& arguments, const std::string& folder) {
   std::map<std::string, Words*> keywords{{"SOURCES", &recipe.sources},
                                          {"LEARNER_SOURCES", &recipe.learner_sources},
                                          {"CUDA_SOURCES", &recipe.cuda_sources},
+                                         {"HOPPER_SOURCES", &recipe.hopper_sources},
                                          {"LIBRARIES", &recipe.libraries},
                                          {"CUDA_LIBRARIES", &recipe.cuda_libraries},
                                          {"DEFINITIONS", &recipe.definitions},
@@ -115,7 +117,9 @@ Recipe parse_recipe(const Words& arguments, const std::string& folder) {
   std::erase_if(recipe.flavors, [&](Flavor flavor) {
     return !flavors.empty() && std::ranges::count(flavors, to_string(flavor)) == 0;
   });
-  for (Words* files : {&recipe.sources, &recipe.learner_sources, &recipe.cuda_sources}) {
+  std::ranges::copy(recipe.hopper_sources, std::back_inserter(recipe.cuda_sources));
+  for (Words* files :
+       {&recipe.sources, &recipe.learner_sources, &recipe.cuda_sources, &recipe.hopper_sources}) {
     for (std::string& file : *files) {
       file = fs::path(recipe.path_of(file)).lexically_relative(folder);
     }
@@ -141,15 +145,30 @@ Recipe read_recipe(const std::string& path) {
   return recipe;
 }
 
+Words headers_named_in(const Recipe& recipe, const std::string& file, const std::string& text) {
+  Words headers;
+  const auto add = [&](const fs::path& name) {
+    const std::string header = name.lexically_normal();
+    if (!fs::is_regular_file(recipe.path_of(header))) return false;
+    headers.push_back(header);
+    return true;
+  };
+  for (const std::string& name : includes_in(text)) {
+    if (!add(fs::path(file).parent_path() / name)) add(name);
+  }
+  for (const std::string& name : includes_in(text, '<', '>')) {
+    if (name.find('.') != std::string::npos) add(name);  // `vector` may be the user's executable
+  }
+  return headers;
+}
+
 Words headers_of(const Recipe& recipe, Words files) {
   Words headers;
   while (!files.empty()) {
-    const fs::path file = files.back();
+    const std::string file = files.back();
     files.pop_back();
-    for (const std::string& name : quoted_includes(read_source(recipe.path_of(file)))) {
-      std::string header = (file.parent_path() / name).lexically_normal();
-      if (!fs::exists(recipe.path_of(header))) header = fs::path(name).lexically_normal();
-      if (!fs::exists(recipe.path_of(header)) || std::ranges::count(headers, header) > 0) continue;
+    for (const auto& header : headers_named_in(recipe, file, read_source(recipe.path_of(file)))) {
+      if (std::ranges::count(headers, header) > 0) continue;
       headers.push_back(header);
       files.push_back(header);
     }

@@ -12,6 +12,10 @@ Recipe read_recipe(const std::string& path);
 // them.
 Recipe parse_recipe(const std::vector<std::string>& arguments, const std::string& folder);
 
+// The plugin's headers that this text of `file` includes itself.
+std::vector<std::string> headers_named_in(const Recipe& recipe, const std::string& file,
+                                          const std::string& text);
+
 // The plugin's headers that `files` include, directly or not.
 std::vector<std::string> headers_of(const Recipe& recipe, std::vector<std::string> files);
 

@@ -10,8 +10,6 @@
 namespace gpuhost {
 namespace {
 
-using Lines = std::vector<std::string_view>;
-
 constexpr std::size_t largest_source = std::size_t{16} << 20;
 
 }  // namespace
@@ -31,13 +29,15 @@ std::string read_source(const std::string& path) {
   return source;
 }
 
-std::vector<std::string> quoted_includes(std::string_view source) {
+std::vector<std::string> includes_in(std::string_view source, char open, char close) {
   std::vector<std::string> names;
   for (std::string_view line : split(source, '\n')) {
     line = trim(line);
-    if (!line.starts_with('#')) continue;
-    const Lines parts = split(line.substr(1), '"');
-    if (parts.size() >= 3 && trim(parts[0]) == "include") names.emplace_back(parts[1]);
+    const std::size_t start = line.find(open);
+    if (!line.starts_with('#') || start == std::string_view::npos) continue;
+    const std::size_t end = line.find(close, start + 1);
+    if (end == std::string_view::npos || trim(line.substr(1, start - 1)) != "include") continue;
+    names.emplace_back(line.substr(start + 1, end - start - 1));
   }
   return names;
 }

@@ -59,4 +59,14 @@ std::vector<std::string> architecture_flags(const std::vector<std::string>& arch
   return flags;
 }
 
+std::vector<std::string> with_all_of_hopper(const std::vector<std::string>& flags) {
+  std::vector<std::string> changed;
+  for (const std::string& flag : flags) {
+    const bool has_both = flag == flag_for("90");
+    changed.push_back(has_both || flag == flag_for("90-real") ? flag_for("90a-real") : flag);
+    if (has_both) changed.push_back(flag_for("90-virtual"));
+  }
+  return changed;
+}
+
 }  // namespace gpuhost

@@ -11,4 +11,7 @@ namespace gpuhost {
 std::vector<std::string> architecture_flags(const std::vector<std::string>& architectures,
                                             const std::string& nvcc, int compute_capability);
 
+// Those flags, with machine code for sm_90a in place of any for sm_90. The PTX stays plain.
+std::vector<std::string> with_all_of_hopper(const std::vector<std::string>& flags);
+
 }  // namespace gpuhost

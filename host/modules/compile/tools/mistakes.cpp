@@ -92,7 +92,7 @@ BuildError explain_compile_error(const std::string& log, const SourceFile& sourc
   }
 
   if (contains(source.text, "gpuhost::") && !contains(source.text, "<gpuhost/") &&
-      quoted_includes(source.text).empty()) {
+      includes_in(source.text).empty()) {
     reason += "; write #include <gpuhost/exercise.hpp> at the top";
   } else if (source.is_learners && contains(reason, "No such file")) {
     reason += "; only the files that the exercise asks for are used, so put all your code in them";

@@ -7,6 +7,7 @@
 #include <gpuhost/support/temporary_folder.hpp>
 #include <gpuhost/text.hpp>
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
 
@@ -128,6 +129,20 @@ bool would_fail_again(const Supervised& run) {
          !has("out of memory") && !has("No space");
 }
 
+// The compiler only warns of this, and the results would then name a value that the code never had.
+void refuse_redefinition(const std::string& log, const std::string& macro) {
+  for (const std::string_view line : split(log, '\n')) {
+    if (!contains(line, '"' + macro + "\" redefined") &&
+        !contains(line, "'" + macro + "' redefined")) {
+      continue;
+    }
+    throw InputError(
+        fmt::format("{0}: this sets {1} whatever --define says; put `#ifndef {1}` before it and "
+                    "`#endif` after it",
+                    line.substr(0, line.find(": ")), macro));
+  }
+}
+
 }  // namespace
 
 Supervised run_tool(const Words& command, const std::string& folder, const Limits& limits) {
@@ -164,6 +179,7 @@ HeldFile compile_object(const ObjectRecipe& recipe, const Toolchain& toolchain,
   if (options.announce) console::inform("compiling " + fs::path(source.path).filename().string());
   Compilation compilation(recipe);
   const Supervised run = compilation.run(options.limits);
+  for (const auto& [macro, value] : options.macros) refuse_redefinition(run.output, macro);
   const Words headers = compilation.headers();
   std::string name = name_with_headers(inputs, headers);
   // After an edit in mid-compile, that name would promise what the object does not hold.

@@ -190,11 +190,12 @@ Words Toolchain::optimiser_flags() const {
 
 Words Toolchain::emulator_flags() const { return {"-isystem", library_file("include")}; }
 
-Words Toolchain::compile_command(const std::string& source) const {
+Words Toolchain::compile_command(const std::string& source, bool for_hopper) const {
   if (uses_nvcc(source)) {
     Words command = nvcc_command();
     append(command, setting("cuda_flags"));
-    append(command, architecture_flags_);
+    append(command, for_hopper && !is_simulated() ? with_all_of_hopper(architecture_flags_)
+                                                  : architecture_flags_);
     append(command, optimiser_flags());
     append(command, words_of(environment_variable("GPUHOST_NVCCFLAGS")));
     return command;

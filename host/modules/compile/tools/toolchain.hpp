@@ -21,8 +21,9 @@ class Toolchain {
   const std::string& cxx() const { return cxx_; }
   bool uses_nvcc(const std::string& source) const;
 
-  // The program and its flags. The caller adds the plugin's own, and the files.
-  Words compile_command(const std::string& source) const;
+  // The program and its flags. The caller adds the plugin's own, and the files. `for_hopper` is for
+  // one of the HOPPER_SOURCES.
+  Words compile_command(const std::string& source, bool for_hopper = false) const;
 
   // Searched after the plugin's folders.
   Words include_folders() const;

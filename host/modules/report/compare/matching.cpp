@@ -82,6 +82,7 @@ void warn_of_differences(const Results& before, const Results& after, RunCompari
   warn("cache modes", a.cache, b.cache);
   warn("modes", a.checked ? "--check" : "timing", b.checked ? "--check" : "timing");
   warn("sources", kernels_of(a), kernels_of(b));
+  warn("compiler flags", flags_of(a), flags_of(b));
   if (!a.command.empty() && !b.command.empty()) {
     warn("seeds", std::to_string(a.seed), std::to_string(b.seed));
   }

@@ -76,6 +76,12 @@ std::string device_with_role(const DeviceInfo& device) {
   return device.name + (device.emulated ? ", emulating a GPU" : "");
 }
 
+std::string flags_of(const RunInfo& run) {
+  std::vector<std::string> flags;
+  for (const auto& [variable, value] : run.compiler_flags.entries()) flags.push_back(value.text());
+  return flags.empty() ? "none" : join(flags, " ");
+}
+
 std::vector<std::string> devices_of(const std::vector<CaseResult>& cases) {
   std::vector<std::string> devices;
   for (const CaseResult& result : cases) {

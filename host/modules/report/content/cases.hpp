@@ -28,4 +28,7 @@ std::string device_with_role(const DeviceInfo& device);
 // The devices that ran kernels, each once.
 std::vector<std::string> devices_of(const std::vector<CaseResult>& cases);
 
+// The extra flags that its source was compiled with, or "none".
+std::string flags_of(const RunInfo& run);
+
 }  // namespace gpuhost

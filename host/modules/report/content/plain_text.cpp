@@ -108,4 +108,11 @@ std::string text_bar(double fraction, std::size_t width, bool unicode) {
   return bar + partial[eighths % 8];
 }
 
+std::string indented_lines(std::string_view text) {
+  std::string lines;
+  const std::string safe = printable(text);
+  for (const std::string_view line : split(safe, '\n')) lines += "    " + std::string(line) + "\n";
+  return lines;
+}
+
 }  // namespace gpuhost

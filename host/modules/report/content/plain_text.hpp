@@ -26,4 +26,7 @@ std::string wrapped(std::string_view text, std::size_t width, const std::string&
 // A bar that fills `fraction` of `width` columns, in eighths of a column or in ASCII.
 std::string text_bar(double fraction, std::size_t width, bool unicode);
 
+// Each line behind four spaces, which make code of it in Markdown, whatever it holds.
+std::string indented_lines(std::string_view text);
+
 }  // namespace gpuhost

@@ -115,6 +115,7 @@ std::vector<Article::Fact> facts_of(const Results& results) {
     add("Host", run.processor);
   }
   add("Parameters", readable(swept_parameters(results.cases).fixed));
+  add("Compiler flags", run.compiler_flags.to_string());
   add("Learner's files", list_of(run.learner_files));
   const bool unchecked = races_are_unchecked(run, results.cases);
   add("Verdict", tally(results.cases) + (unchecked ? "; races were not checked" : ""));

@@ -60,6 +60,7 @@ code, pre { font: .8125rem/1.45 ui-monospace, Menlo, Consolas, "DejaVu Sans Mono
 .advice figure { margin: .6rem 0; }
 .counts { font-size: .875rem; color: #555; }
 pre { margin: 0; width: max-content; min-width: 100%; border-block: 1px solid #999; }
+p.code { padding: .5rem .75rem; border-left: 3px solid #999; }
 pre > span { display: block; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
 pre i { font-style: normal; color: #555; user-select: none; }
 summary { font-size: .875rem; color: #0b4f7c; cursor: pointer; }
@@ -100,7 +101,8 @@ std::string caption_html(const std::string& caption) {
 
 struct BlockHtml {
   std::string operator()(const Paragraph& paragraph) const {
-    return element("p", paragraph.text) + "\n";
+    if (!paragraph.is_code) return element("p", paragraph.text) + "\n";
+    return "<p class=\"code\">" + element("code", paragraph.text) + "</p>\n";
   }
 
   std::string operator()(const List& list) const {

@@ -66,7 +66,7 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 
 struct BlockMarkdown {
   std::string operator()(const Paragraph& paragraph) const {
-    return markdown_lines(paragraph.text);
+    return paragraph.is_code ? indented_lines(paragraph.text) : markdown_lines(paragraph.text);
   }
 
   std::string operator()(const List& list) const {

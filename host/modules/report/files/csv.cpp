@@ -74,6 +74,15 @@ NamedCells later_cells(const CaseResult& result, const RunInfo& run, bool has_fl
     cells.emplace_back("estimated_for",
                        result.estimated ? text_cell(run.device.estimated_for) : "");
   }
+  if (run.search) {
+    const auto& searches = run.search->searches;
+    const bool is_best = std::ranges::count(searches, result.index, &SearchOutcome::best) > 0;
+    cells.emplace_back("trial", result.trial ? std::to_string(result.trial->number) : "");
+    cells.emplace_back("best", flag_cell(is_best));
+  }
+  if (const std::string flags = run.compiler_flags.to_string(); !flags.empty()) {
+    cells.emplace_back("compiler_flags", text_cell(flags));
+  }
   if (run.explained) std::ranges::move(count_cells(result), std::back_inserter(cells));
   return cells;
 }

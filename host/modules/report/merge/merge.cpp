@@ -95,6 +95,29 @@ void compare_code(const Files& files, Merged& merged) {
   }
 }
 
+// Builds with other flags are other code, so their cases are no repeats of each other.
+void tell_builds_apart(Files& files, RunInfo& merged) {
+  const auto has_those = [&](const ResultsFile& file) {
+    return file.results.run.compiler_flags == merged.compiler_flags;
+  };
+  if (std::ranges::all_of(files, has_those)) return;
+  merged.compiler_flags = {};
+  for (auto& [path, results] : files) {
+    for (CaseResult& result : results.cases) {
+      if (!result.launch.has("compiler-flags"))
+        result.launch.set("compiler-flags", flags_of(results.run));
+    }
+  }
+}
+
+// Trials are numbered within one run, so among other files' cases they are cases like the rest.
+void forget_searches(Files& files, RunInfo& merged) {
+  merged.search.reset();
+  for (ResultsFile& file : files) {
+    for (CaseResult& result : file.results.cases) result.trial.reset();
+  }
+}
+
 // "1", "1 and 3", "0 to 5 and 9"
 std::string gaps_text(const std::map<int, std::vector<std::string>>& present, int shards) {
   std::vector<std::string> parts;
@@ -184,20 +207,26 @@ Merged merge_results(Files files) {
   RunInfo& run = merged.results.run;
   std::vector<CaseResult>& cases = merged.results.cases;
   run = files.front().results.run;
-  bool is_one_sweep = !run.sweep.empty();
+  bool is_one_sweep = !run.sweep.empty() && !run.search;
   for (const ResultsFile& file : files) {
     require_mergeable(files.front(), file);
     const RunInfo& part = file.results.run;
-    is_one_sweep = is_one_sweep && part.sweep == run.sweep;
+    is_one_sweep = is_one_sweep && part.sweep == run.sweep && !part.search &&
+                   part.compiler_flags == run.compiler_flags;
     run.started = std::min(run.started, part.started);
     run.partial = run.partial || part.partial;
     if (run.why_no_loop_figures.empty()) run.why_no_loop_figures = part.why_no_loop_figures;
     run.explained = run.explained || part.explained;
+    for (const std::string& macro : part.macros) {
+      if (std::ranges::count(run.macros, macro) == 0) run.macros.push_back(macro);
+    }
     for (const SourceText& source : part.sources) {
       if (std::ranges::count(run.sources, source) == 0) run.sources.push_back(source);
     }
   }
   compare_code(files, merged);
+  tell_builds_apart(files, run);
+  forget_searches(files, run);
   const bool named_repeats = take_stock_of_shards(files, merged);
   if (const std::size_t repeats = gather_cases(files, is_one_sweep, cases);
       repeats > 0 && !named_repeats) {

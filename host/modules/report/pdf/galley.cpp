@@ -140,7 +140,10 @@ class Galley {
 
   void footnote(const Section& note) { section(note, small_print * em_); }
 
-  Strips alone(const Paragraph& paragraph, double size) { return text(paragraph.text, {size}); }
+  Strips alone(const Paragraph& paragraph, double size) {
+    return paragraph.is_code ? text(paragraph.text, code_font(), size)
+                             : text(paragraph.text, {size});
+  }
 
   Strips alone(const List& list, double size) {
     const auto mark = [&](std::size_t i) {

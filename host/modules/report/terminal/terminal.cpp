@@ -12,7 +12,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <set>
+#include <tuple>
 
 namespace gpuhost {
 namespace {
@@ -24,6 +27,7 @@ constexpr std::size_t widest_bar = 24;
 constexpr std::size_t rows_between_headers = 30;
 constexpr std::size_t rows_of_a_long_run = 8;
 constexpr std::size_t most_rows_before_findings = 40;
+constexpr std::size_t most_rows_of_a_search = 8;
 
 // For each case, whether a blank line goes before it: between problems, and around the long runs of
 // one variant.
@@ -77,6 +81,39 @@ std::string cases_text(const Results& results, const TerminalStyle& style) {
   return text;
 }
 
+// Most of a search's trials are of no interest, so the table has only the best of each.
+std::string search_text(const Results& results, const TerminalStyle& style) {
+  const double sign = results.run.search && results.run.search->maximizes ? -1 : 1;
+  const auto rank = [&](const CaseResult* result) {
+    const SearchTrial trial = result->trial.value_or(SearchTrial{});
+    const bool has_value = trial.value && result->status == Status::ok;
+    return std::tuple(trial.search, !trial.is_fastest, has_value ? sign * *trial.value : HUGE_VAL);
+  };
+  std::vector<const CaseResult*> trials;
+  for (const CaseResult& result : results.cases) {
+    if (result.trial) trials.push_back(&result);
+  }
+  std::ranges::stable_sort(trials, {}, rank);
+
+  // Each search's rows stand where its trials stood.
+  Results shown{.run = results.run};
+  std::set<std::size_t> listed;
+  for (const CaseResult& result : results.cases) {
+    if (!result.trial) shown.cases.push_back(result);
+    if (!result.trial || !listed.insert(result.trial->search).second) continue;
+    std::size_t room = most_rows_of_a_search;
+    for (const CaseResult* one : trials) {
+      if (std::get<0>(rank(one)) != result.trial->search || room == 0) continue;
+      shown.cases.push_back(*one);
+      --room;
+    }
+  }
+  const std::size_t more = results.cases.size() - shown.cases.size();
+  return cases_text(shown, style) +
+         (more == 0 ? ""
+                    : style.faint(count_of(more, "more trial") + ", which --verbose shows") + "\n");
+}
+
 // Failures are not wrapped, so that each can be found with grep.
 std::string remarks_text(const std::vector<Remark>& remarks, const TerminalStyle& style,
                          bool are_failures) {
@@ -101,7 +138,8 @@ struct BlockText {
   const TerminalStyle& style;
 
   std::string operator()(const Paragraph& paragraph) const {
-    return wrapped(paragraph.text, style.width, "  ");
+    if (!paragraph.is_code) return wrapped(paragraph.text, style.width, "  ");
+    return indented_lines(paragraph.text);
   }
   std::string operator()(const List& list) const {
     const std::size_t digits = std::to_string(list.items.size()).size();
@@ -136,6 +174,9 @@ std::string heading_text(const Results& results, const TerminalStyle& style) {
       style.bold(one_line(run.plugin)) + " on " + one_line(device_with_role(run.device)) + "\n";
   const std::string fixed = readable(swept_parameters(results.cases).fixed);
   if (!fixed.empty()) text += wrapped(fixed, style.width);
+  if (const std::string flags = run.compiler_flags.to_string(); !flags.empty()) {
+    text += wrapped(flags, style.width, "compiled with ");
+  }
   if (!run.learner_files.empty()) text += wrapped(list_of(run.learner_files), style.width, "with ");
   return text;
 }
@@ -163,10 +204,11 @@ Extent extent_for(const TerminalStyle& style) {
 }  // namespace
 
 std::string terminal_text(const Results& results, const TerminalStyle& style) {
+  const bool is_abridged = results.run.search && style.verbosity != Verbosity::verbose;
   const Remarks remarks = remarks_on(results, extent_for(style));
-  std::vector<std::string> cases{cases_text(results, style),
-                                 remarks_text(remarks.failures, style, true),
-                                 remarks_text(remarks.skips, style, false)};
+  std::vector<std::string> cases{
+      is_abridged ? search_text(results, style) : cases_text(results, style),
+      remarks_text(remarks.failures, style, true), remarks_text(remarks.skips, style, false)};
   std::vector<std::string> findings;
   const auto add_sections = [&](const auto& sections) {
     for (const Section::Rank rank :
@@ -186,7 +228,7 @@ std::string terminal_text(const Results& results, const TerminalStyle& style) {
   add_sections(explanation.sections);
 
   // Nobody should have to read a long table to get to what it shows.
-  if (results.cases.size() > most_rows_before_findings) std::swap(cases, findings);
+  if (results.cases.size() > most_rows_before_findings && !is_abridged) std::swap(cases, findings);
   std::vector<std::string> parts{heading_text(results, style)};
   for (const auto* group : {&cases, &findings}) {
     parts.insert(parts.end(), group->begin(), group->end());

@@ -126,6 +126,7 @@ class Search::State {
 
   std::vector<Point> next(const std::vector<Trial>& so_far, std::size_t most) {
     space_.check(so_far);
+    runners_up.clear();
     if (most == 0) return {};
     PointSet tried;
     for (const Trial& trial : so_far) tried.insert(trial.point);
@@ -136,6 +137,8 @@ class Search::State {
     // The walk misses no point, so it also finds the last ones of a space that is nearly used up.
     return rules_.first_untried(tried, 1);
   }
+
+  std::vector<Point> runners_up;
 
  private:
   // Learning is slow and one more trial changes little, so it is done again only when the trials
@@ -181,6 +184,8 @@ class Search::State {
     for (int i = 0; i < climbs; ++i) consider(neighbours_of_best(space_, candidates, random));
 
     if (candidates.empty()) return std::nullopt;
+    for (std::size_t i = 1; i < candidates.size(); ++i)
+      runners_up.push_back(std::move(candidates[i].point));
     return candidates.front().point;
   }
 
@@ -199,6 +204,11 @@ Search::~Search() = default;
 
 std::vector<Point> Search::next(const std::vector<Trial>& so_far, std::size_t most) {
   return state_->next(so_far, most);
+}
+
+std::vector<Point> Search::runners_up(std::size_t most) const {
+  const std::vector<Point>& all = state_->runners_up;
+  return {all.begin(), all.begin() + static_cast<std::ptrdiff_t>(std::min(most, all.size()))};
 }
 
 }  // namespace gpuhost::tune

@@ -50,6 +50,9 @@ class Search {
   // that the search did not choose.
   std::vector<Point> next(const std::vector<Trial>& so_far, std::size_t most);
 
+  // Up to `most` points that the last call of `next` ranked just behind its choice.
+  std::vector<Point> runners_up(std::size_t most) const;
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -1,5 +1,6 @@
-#include "host/cli/destinations.hpp"
+#include "host/modules/report/destinations/destinations.hpp"
 
+#include "host/cli/standard_output.hpp"
 #include "host/system/console.hpp"
 
 #include <gpuhost/error.hpp>
@@ -8,9 +9,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <filesystem>
 
 namespace gpuhost {
@@ -26,9 +24,6 @@ bool is_same_file(const std::string& a, const std::string& b) {
   };
   return resolved(a) == resolved(b);
 }
-
-// Replacing the file behind /dev/stdout would cut off a log that is being appended to.
-std::string output_path(const std::string& typed) { return typed == "/dev/stdout" ? "-" : typed; }
 
 Destinations::Destinations(const GivenOptions& given, const Arguments& options, Arguments inputs)
     : inputs_(std::move(inputs)) {
@@ -121,25 +116,6 @@ void Destinations::write(const Contents& contents) const {
     }
   }
   if (failure) std::rethrow_exception(failure);
-}
-
-namespace {
-int output_error = 0;  // the errno of the first write that failed
-}
-
-// It does not throw, since files that are still to be written must not be lost as well.
-void print(std::string_view text) {
-  if (output_error != 0) return;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
-    output_error = errno;
-  }
-}
-
-void finish_standard_output() {
-  print("");
-  if (output_error == 0 || output_error == EPIPE) return;
-  throw MachineError(std::string("cannot write to standard output: ") +
-                     std::strerror(output_error));
 }
 
 }  // namespace gpuhost

@@ -40,14 +40,7 @@ class Destinations {
   bool yields_standard_output_ = false;
 };
 
-// `-` for any name of standard output.
-std::string output_path(const std::string& typed);
 // Whether writing to one would replace the other.
 bool is_same_file(const std::string& a, const std::string& b);
-
-void print(std::string_view text);  // on standard output
-// Throws a MachineError if something could not be printed, unless its reader had gone, as head
-// does.
-void finish_standard_output();
 
 }  // namespace gpuhost

@@ -1,4 +1,4 @@
-#include "host/driver/plugin_files.hpp"
+#include "host/modules/report/destinations/plugin_files.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
@@ -41,20 +41,6 @@ void check_output(const NamedFile& output, const std::set<NamedFile>& files) {
 }
 
 }  // namespace
-
-void refuse_piped_inputs(const PluginFacts& description, const PlanRequest& request) {
-  for (const OptionFacts& facts : description.options) {
-    if (facts.type != OptionFacts::Type::input_file) continue;
-    const auto given = request.given.find(facts.name);
-    if (given == request.given.end()) continue;
-    const std::string path = given->second.front().text();
-    std::error_code ignored;
-    if (path != "-" && path != "/dev/stdin" && !std::filesystem::is_fifo(path, ignored)) continue;
-    throw InputError(fmt::format(
-        "--{} {} can be read only once, and an input is read again; save it to a file first",
-        facts.name, path));
-  }
-}
 
 bool reconcile_plugin_files(const PluginFacts& description, const std::vector<PlannedCase>& cases,
                             Destinations& destinations) {
