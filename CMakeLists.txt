@@ -3,7 +3,7 @@ project(gpuhost VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Checks, times and explains CUDA kernels, with or without a GPU")
 
 option(GPUHOST_WERROR "Treat compiler warnings as errors" OFF)
-option(GPUHOST_UNITY "Compile each folder of the host as one unit, which is faster" ON)
+option(GPUHOST_UNITY "Build faster: each folder of the host as one unit, with precompiled headers" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -72,12 +72,24 @@ function(gpuhost_add_subdirectories parent)
   endforeach()
 endfunction()
 
+include(host/cmake/Precompiled.cmake)
+
 # The executable with its modules and tools.
 add_custom_target(gpuhost_runtime)
 
 add_subdirectory(plugin_api)
 add_subdirectory(host)
 gpuhost_add_subdirectories(${PROJECT_SOURCE_DIR}/plugins)
+
+# What a plain run of a built plugin loads. share/scripts/run starts with only this, to be quick.
+add_custom_target(gpuhost_essentials)
+add_dependencies(gpuhost_essentials gpuhost gpuhost_report gpuhost_sass)
+if(GPUHOST_HAS_CUDA)
+  add_dependencies(gpuhost_essentials
+    gpuhost_backend_cuda gpuhost_backend_sim gpuhost_cudart_12 gpuhost_cudart_13)
+else()
+  add_dependencies(gpuhost_essentials gpuhost_backend_cpu)
+endif()
 
 # All but the tests.
 get_property(shipped_plugins GLOBAL PROPERTY GPUHOST_PLUGINS)

@@ -1,3 +1,10 @@
+# Without a GPU only the simulator runs the tests' kernels, and a second architecture would add half
+# to the time that they take to compile. other_gpus/ is about architectures, and keeps all.
+set(all_architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "^90;7[05]-virtual$")
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+endif()
+
 # For sm_90, the assembler of CUDA 12.0 crashes on a loop that only waits, and several test kernels
 # have one. They stay PTX there, which the driver compiles.
 if(GPUHOST_HAS_CUDA AND CUDAToolkit_VERSION VERSION_LESS 12.1)

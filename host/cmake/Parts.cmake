@@ -3,12 +3,13 @@
 # gpuhost_add_part(NAME
 #   [USES part...]       the parts whose headers it includes; what those use comes along
 #   [LINKS library...]   other people's libraries
+#   [BUSY]               it works through much data, so it is optimised for speed and not for size
 #   [LOADED_AS path])    makes it lib/gpuhost/PATH.so, which the host loads when it needs it
 #
 # The parts outside modules/ are the core. They are linked into the executable, which exports them
 # to the modules, so a module carries no second copy of the console or the option parser.
 function(gpuhost_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" LOADED_AS "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg BUSY LOADED_AS "USES;LINKS")
   set(target gpuhost_${name})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 
@@ -24,6 +25,11 @@ function(gpuhost_add_part name)
     add_library(${target} STATIC ${sources})
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD "${GPUHOST_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
+  if(NOT arg_BUSY)
+    # Most parts only wait for others, and this takes a third off the time that they take to compile.
+    target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-Os>")
+    gpuhost_precompile(${target} small)
+  endif()
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC gpuhost_support Threads::Threads PRIVATE ${arg_LINKS})
   list(TRANSFORM arg_USES PREPEND gpuhost_)

@@ -18,14 +18,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A bare word is a name first, so that `--plugin cla` means the same in every folder.
+// A starter or a folder of results is often named after a plugin, and is no exercise.
+bool holds_an_exercise(const std::string& folder) {
+  const auto& compiler = load_module<Compiler>();
+  try {
+    return !compiler.users_of("GPUHOST_PLUGIN", compiler.read_recipe(folder), {}).empty();
+  } catch (const InputError&) {
+    return fs::exists(folder + "/CMakeLists.txt");  // its author needs to see the error
+  } catch (const BuildError&) {
+    return false;
+  }
+}
+
+// A bare word is a name first, so that `--plugin cla` means the same in every folder. A plugin
+// that was built with YIELDS_NAME comes after the user's own exercise of that name.
 bool names_a_path(const std::string& word, const std::vector<std::string>& folders) {
   if (word.find('/') != std::string::npos || word.ends_with(".so") || is_translation_unit(word)) {
     return true;
   }
   std::error_code ignored;
-  return fs::is_directory(word, ignored) &&
-         std::ranges::count(discover_plugins(folders), word, &BuiltPlugin::name) == 0;
+  if (!fs::is_directory(word, ignored)) return false;
+  const std::vector<BuiltPlugin> built = discover_plugins(folders);
+  const auto same = std::ranges::find(built, word, &BuiltPlugin::name);
+  return same == built.end() ||
+         (fs::exists(same->folder + "/" + word + ".yields") && holds_an_exercise(word));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #   [LIBRARIES lib...] [CUDA_LIBRARIES lib...] [DEFINITIONS name[=value]...]
 #   [TESTS file...]            the doctest suite NAME_tests
 #   [OUTPUT_DIRECTORY folder]  default: GPUHOST_PLUGIN_OUTPUT_DIR, else the current binary folder
+#   [YIELDS_NAME]              `--plugin NAME` prefers a user's own exercise in the folder NAME
 #   [FLAVORS cpu check cuda])  default: all; check needs g++ and cuda needs nvcc
 #
 # Makes NAME.cpu.so, NAME.check.so and NAME.cuda.so, from the targets NAME.cpu, NAME.check and
@@ -13,7 +14,7 @@
 function(gpuhost_add_plugin name)
   set(lists SOURCES LEARNER_SOURCES CUDA_SOURCES HOPPER_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS
     TESTS FLAVORS)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" OUTPUT_DIRECTORY "${lists}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg YIELDS_NAME OUTPUT_DIRECTORY "${lists}")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "write gpuhost_add_plugin(${name} SOURCES file.cu ...)")
   endif()
@@ -35,7 +36,7 @@ function(gpuhost_add_plugin name)
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/GpuhostFlags.cmake)
 
   add_custom_target(plugin_${name})
-  foreach(list IN LISTS lists ITEMS OUTPUT_DIRECTORY)
+  foreach(list IN LISTS lists ITEMS OUTPUT_DIRECTORY YIELDS_NAME)
     set_property(TARGET plugin_${name} PROPERTY GPUHOST_${list} ${arg_${list}})
   endforeach()
   set_property(GLOBAL APPEND PROPERTY GPUHOST_PLUGINS ${name})
@@ -84,6 +85,11 @@ function(gpuhost_add_plugin name)
   # --define compiles the plugin again, and finds its source by this.
   file(CONFIGURE OUTPUT ${arg_OUTPUT_DIRECTORY}/${name}.source
     CONTENT "@CMAKE_CURRENT_SOURCE_DIR@\n" @ONLY)
+  if(arg_YIELDS_NAME)
+    file(TOUCH ${arg_OUTPUT_DIRECTORY}/${name}.yields)
+  else()
+    file(REMOVE ${arg_OUTPUT_DIRECTORY}/${name}.yields)
+  endif()
 
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/GpuhostKit.cmake)
   if(arg_LEARNER_SOURCES)

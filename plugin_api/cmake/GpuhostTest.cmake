@@ -8,6 +8,9 @@ function(gpuhost_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} gpuhost::testing)
   # A suite mostly waits for gpuhost, so optimising it would only lengthen the build.
   target_compile_options(${name} PRIVATE -O0)
+  if(COMMAND gpuhost_precompile)  # only in gpuhost's own build
+    gpuhost_precompile(${name} tests)
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
   add_dependencies(${name} gpuhost_runtime ${arg_DEPENDS})
 

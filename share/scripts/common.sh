@@ -86,14 +86,8 @@ job_count() {
   echo $((cores < gibibytes ? cores : gibibytes))
 }
 
-# Shows the steps the first time. After that it speaks only if something fails.
-build_target() {
-  local command=(cmake --build "$build" --parallel "$(job_count)" --target "$1") log
-  if [[ ! -x $build/bin/gpuhost ]]; then
-    say "building into $build; the first time takes a few minutes"
-    "${command[@]}" >&2
-  elif ! log=$("${command[@]}" 2>&1); then
-    printf '%s\n' "$log" >&2
-    return 1
-  fi
+# Shows the steps from the first compilation or error on, so it is silent if there is nothing to do.
+build_targets() {
+  cmake --build "$build" --parallel "$(job_count)" --target "$@" 2>&1 |
+    sed -un '/Building \|FAILED\|[Ee]rror/,$p' >&2
 }

@@ -1,8 +1,9 @@
-set(examples histogram matmul reduction scan stencil)
-foreach(example IN LISTS examples)
-  gpuhost_add_plugin(${example} SOURCES ${PROJECT_SOURCE_DIR}/share/examples/${example}.cu
+# The prefix keeps them apart from the shipped plugins of the same names.
+set(plugins)
+foreach(example histogram matmul reduction scan stencil)
+  gpuhost_add_plugin(example-${example} SOURCES ${PROJECT_SOURCE_DIR}/share/examples/${example}.cu
     OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR})
+  list(APPEND plugins plugin_example-${example})
 endforeach()
 
-list(TRANSFORM examples PREPEND plugin_)
-gpuhost_add_test(examples_tests SOURCES examples_test.cpp DEPENDS ${examples})
+gpuhost_add_test(examples_tests SOURCES examples_test.cpp DEPENDS ${plugins})

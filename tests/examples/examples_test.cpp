@@ -37,12 +37,13 @@ Outcome run_with_slip(const std::string& example, const std::string& right,
 }  // namespace
 
 TEST_CASE("histogram counts at sizes that fill no block") {
-  check_exercise("histogram", {"--n", "1", "--n", "70001", "--values", "256,1"});
+  check_exercise("example-histogram", {"--n", "1", "--n", "70001", "--values", "256,1"});
 }
 
 TEST_CASE("histogram runs a variant once for each launch parameter that it takes") {
-  for (const Outcome& outcome : check_exercise(
-           "histogram", {"--n", "9999", "--cuda-block", "32,1024", "--per-thread", "1,7"})) {
+  for (const Outcome& outcome :
+       check_exercise("example-histogram",
+                      {"--n", "9999", "--cuda-block", "32,1024", "--per-thread", "1,7"})) {
     CHECK(outcome.cases.size() == 1 + 2 + 4);
     const bool has_speed_up = outcome.out == Containing("With n=9999 values=256 its speed-up is");
     CHECK(has_speed_up == (outcome.run.device.backend != "cpu"));
@@ -50,8 +51,8 @@ TEST_CASE("histogram runs a variant once for each launch parameter that it takes
 }
 
 TEST_CASE("matmul covers ragged matrices with square blocks") {
-  for (const Outcome& outcome :
-       check_exercise("matmul", {"--m", "33", "--n", "70", "--k", "45,1", "--tile", "16,32"})) {
+  for (const Outcome& outcome : check_exercise(
+           "example-matmul", {"--m", "33", "--n", "70", "--k", "45,1", "--tile", "16,32"})) {
     REQUIRE(outcome.cases.size() == 4);
     CHECK(outcome.cases[0].kernels.at(0).grid == Triple{5, 3, 1});
     CHECK(outcome.cases[1].kernels.at(0).block == Triple{32, 32, 1});
@@ -64,21 +65,21 @@ TEST_CASE("matmul takes its sizes from matrices in files, and writes their produ
   const std::string a = folder.write("a.csv", "1,2,3\n4,5,6\n");
   write_npy(folder / "b.npy", std::vector<int>{1000, 0, 0, 1000, 1000, -1000}, {3, 2});
   for (const Outcome& outcome :
-       check_exercise("matmul", {"--input-a", a, "--input-b", folder / "b.npy", "--output",
-                                 folder / "c.npy", "--k", "9"})) {
+       check_exercise("example-matmul", {"--input-a", a, "--input-b", folder / "b.npy", "--output",
+                                         folder / "c.npy", "--k", "9"})) {
     CHECK(outcome.err == Containing("--k is ignored: the files set it to 3"));
     const ArrayFile c(folder / "c.npy", ArrayFile::Form::matrix);
     CHECK(c.shape() == MatrixShape(2, 2));
     CHECK(c.read<int>() == std::vector{4000, -1000, 10'000, -1000});
   }
-  const Outcome unfit = run_exercise("matmul", "cpu", {"--input-a", a, "--input-b", a});
+  const Outcome unfit = run_exercise("example-matmul", "cpu", {"--input-a", a, "--input-b", a});
   CHECK(unfit.status == 2);
   CHECK(unfit.err == Containing("a.csv has 3 columns and " + a + " has 2 rows"));
 }
 
 TEST_CASE("scan goes down and up through as many levels as the length needs") {
   for (const Outcome& outcome :
-       check_exercise("scan", {"--n", "1025", "--n", "1", "--cuda-block", "32,100"})) {
+       check_exercise("example-scan", {"--n", "1025", "--n", "1", "--cuda-block", "32,100"})) {
     std::vector<std::string> names;
     for (const KernelRecord& kernel : outcome.of("kernel").kernels) names.push_back(kernel.name);
     CHECK(join(names, " ") == "scan_blocks scan_blocks scan_blocks add_offsets add_offsets");
@@ -86,8 +87,8 @@ TEST_CASE("scan goes down and up through as many levels as the length needs") {
 }
 
 TEST_CASE("stencil handles borders and any number of passes") {
-  for (const Outcome& outcome :
-       check_exercise("stencil", {"--width", "67,1", "--height", "19,1", "--steps", "3,2"})) {
+  for (const Outcome& outcome : check_exercise(
+           "example-stencil", {"--width", "67,1", "--height", "19,1", "--steps", "3,2"})) {
     CHECK(outcome.of("tiled").kernels.size() == 3);
     CHECK(outcome.of("tiled").bytes == 3 * 2 * 67 * 19 * 4);
     CHECK(outcome.of("tiled").flops == 3 * 18 * 67 * 19);
@@ -95,16 +96,17 @@ TEST_CASE("stencil handles borders and any number of passes") {
 }
 
 TEST_CASE("reduction sums with one warp or many and plans its grid for the device") {
-  for (const Outcome& outcome :
-       check_exercise("reduction", {"--n", "1", "--n", "70001", "--cuda-block", "32,96,1024"})) {
+  for (const Outcome& outcome : check_exercise(
+           "example-reduction", {"--n", "1", "--n", "70001", "--cuda-block", "32,96,1024"})) {
     CHECK(outcome.of("kernel").kernels.at(0).blocks() == 8 * outcome.run.device.multiprocessors);
   }
-  CHECK(run_gpuhost({"--plugin", "reduction", "--help"}).out ==
+  CHECK(run_gpuhost({"--plugin", "example-reduction", "--help"}).out ==
         Containing("(default: 8 a multiprocessor)"));
 }
 
 TEST_CASE("every example passes as it comes and under --check") {
-  for (const char* example : {"histogram", "matmul", "reduction", "scan", "stencil"}) {
+  for (const char* example : {"example-histogram", "example-matmul", "example-reduction",
+                              "example-scan", "example-stencil"}) {
     check_exercise(example);
     for (const Outcome& outcome : check_exercise(example, {"--check"})) {
       for (const CaseResult& result : outcome.cases) CHECK(result.findings.empty());

@@ -1,6 +1,6 @@
 gpuhost_add_plugin(probe SOURCES plugins/probe.cu
   OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR} FLAVORS cpu cuda)
-gpuhost_add_plugin(guards SOURCES plugins/guards.cu
+gpuhost_add_plugin(guards SOURCES plugins/guards.cu YIELDS_NAME
   OUTPUT_DIRECTORY ${GPUHOST_TEST_PLUGIN_DIR} FLAVORS cpu cuda)
 
 # Libraries that are no plugins of this gpuhost. The tests copy them into plugin folders.
@@ -21,4 +21,4 @@ gpuhost_add_test(host_tests
   SOURCES numbers_test.cpp usage_test.cpp discovery_test.cpp sweep_test.cpp timing_test.cpp
           modules_test.cpp control_groups_test.cpp
   LIBRARIES gpuhost_cli
-  DEPENDS plugin_probe test_foreign test_future test_greeter)
+  DEPENDS plugin_probe plugin_guards test_foreign test_future test_greeter)

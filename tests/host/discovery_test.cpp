@@ -52,6 +52,31 @@ TEST_CASE("the first plugin of a name wins and the current folder is never searc
   CHECK(empty_item.err == Containing("no plugin 'probe'"));
 }
 
+TEST_CASE("only a plugin that yields its name comes after a folder and only after an exercise") {
+  const TemporaryFolder home;
+  const auto help_of = [&](const std::string& name) {
+    const Outcome outcome = run_gpuhost({"--plugin", name, "--help"}, {home.path()});
+    return outcome.out + outcome.err;
+  };
+  const std::string built_help = help_of("guards");
+  REQUIRE(built_help == Containing("--variant"));
+
+  home.write("guards/results.json", "{}");
+  CHECK(help_of("guards") == built_help);
+  home.write("guards/kernels.cu", "__global__ void left_to_the_learner() {}\n");
+  CHECK(help_of("guards") == built_help);
+  home.write("guards/kernels.cu", "int main() {}\n");
+  CHECK(help_of("guards") == built_help);
+
+  const std::string own = "#error the folder was compiled\nGPUHOST_PLUGIN(\"own\", Own)\n";
+  home.write("guards/kernels.cu", own);
+  CHECK(help_of("guards") == Containing("the folder was compiled"));
+  home.write("guards/CMakeLists.txt", "gpuhost_add_plugin(own SOURCES lost.cu YIELDS_NAME)");
+  CHECK(help_of("guards") == Containing("names lost.cu, which is not there"));
+  home.write("probe/kernels.cu", own);
+  CHECK(help_of("probe") == Containing("--variant"));
+}
+
 TEST_CASE("a library runs from any path") {
   const TemporaryFolder folder;
   folder.write("d\xC3\xA9j\xC3\xA0 vu/probe.cpu.so", built("probe.cpu.so"));

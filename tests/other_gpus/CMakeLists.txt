@@ -1,4 +1,5 @@
 # GPUs that are not at hand, played by a library that takes the place of the CUDA runtime.
+set(CMAKE_CUDA_ARCHITECTURES ${all_architectures})
 set(stand_ins)
 if(GPUHOST_HAS_CUDA)
   set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})

@@ -11,7 +11,7 @@ if(GPUHOST_CUPTI_INCLUDE_DIR)
   add_subdirectory(witness)
 endif()
 
-gpuhost_add_part(backend_cuda LOADED_AS backends/cuda USES cupti model LINKS CUDA::cudart ${CMAKE_DL_LIBS})
+gpuhost_add_part(backend_cuda BUSY LOADED_AS backends/cuda USES cupti model LINKS CUDA::cudart ${CMAKE_DL_LIBS})
 set_target_properties(gpuhost_backend_cuda PROPERTIES CUDA_STANDARD 17)  # CMake 3.22 lacks 20
 
 # The back end's own kernels also carry PTX for the oldest GPU that nvcc knows. A plugin that is

@@ -1,2 +1,2 @@
 # One case, from its first launch to its time.
-gpuhost_add_part(stages USES verify)
+gpuhost_add_part(stages BUSY USES verify)

@@ -1,2 +1,2 @@
 # Guarded buffers, poison, comparisons and the verdict.
-gpuhost_add_part(verify USES model)
+gpuhost_add_part(verify BUSY USES model)

@@ -102,6 +102,7 @@ Recipe parse_recipe(const Words& arguments, const std::string& folder) {
                                          {"DEFINITIONS", &recipe.definitions},
                                          {"FLAVORS", &flavors},
                                          {"TESTS", &unused},
+                                         {"YIELDS_NAME", &unused},
                                          {"OUTPUT_DIRECTORY", &unused}};
   for (const Flavor flavor : recipe.flavors) {
     keywords["OBJECTS_" + to_string(flavor)] = &recipe.objects[flavor];

@@ -1,2 +1,2 @@
 # Reads machine code, finds its loops and times them on paper.
-gpuhost_add_part(sass_analyser USES system LINKS Boost::headers nlohmann_json::nlohmann_json)
+gpuhost_add_part(sass_analyser BUSY USES system LINKS Boost::headers nlohmann_json::nlohmann_json)

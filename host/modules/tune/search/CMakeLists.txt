@@ -1,4 +1,4 @@
 # Chooses which case of a large sweep to try next.
-gpuhost_add_part(tune_search)
+gpuhost_add_part(tune_search BUSY)
 # A fused multiply-add rounds differently, which could change where a seed leads.
 target_compile_options(gpuhost_tune_search PRIVATE -ffp-contract=off)
