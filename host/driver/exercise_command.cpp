@@ -153,6 +153,15 @@ struct SweptPlugin {
   Sweep sweep;
 };
 
+// The results would name the macro's default, which the kernel never had.
+void refuse_declared_macros(const std::string& flags, const PluginFacts& facts) {
+  for (const OptionFacts& option : facts.options) {
+    if (option.is_macro && flags.find("-D" + option.name + "=") != std::string::npos) {
+      throw InputError("the compiler's extra flags set " + option.name + "; use --define for that");
+    }
+  }
+}
+
 SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Worker& worker,
                          const GivenOptions& selection, const Arguments& arguments) {
   const HeldFile held = first_build(plugin, choice.target, arguments);
@@ -184,6 +193,7 @@ SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Work
   run.learner_code = fingerprint_of_learner(plugin);
   if (plugin.recipe) {
     run.compiler_flags = load_module<Compiler>().extra_flags(*plugin.recipe, choice.target.flavor);
+    if (!request.for_learner) refuse_declared_macros(run.compiler_flags.to_string(), facts);
   }
   run.shard = shard.index;
   run.shards = shard.count;

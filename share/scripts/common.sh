@@ -17,6 +17,10 @@ conda_build_packages=(
   ninja pkg-config libboost-devel nlohmann_json doctest xxhash libutf8proc lz4-c zstd eigen
 )
 
+# With this much memory g++ seldom stops to collect its garbage, which saves a tenth of its time.
+# shellcheck disable=SC2034
+roomy_compiler=--param=ggc-min-heapsize=1000000
+
 say() { printf 'gpuhost: %s\n' "$*" >&2; }
 
 # Where it cannot install, it only says so: what is missing may be optional, or be there by other

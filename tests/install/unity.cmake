@@ -29,4 +29,4 @@ cmake_language(DEFER CALL unite_sources ${CMAKE_SOURCE_DIR})
 # compiled without CUDA by .ci/newest-compiler.
 add_custom_target(tried_parts)
 add_dependencies(tried_parts gpuhost gpuhost_backend_cpu gpuhost_build_files gpuhost_compile
-  gpuhost_devices gpuhost_report gpuhost_teach gpuhost_testing cla.cpu plugin_dropped)
+  gpuhost_devices gpuhost_report gpuhost_teach gpuhost_testing gpuhost_headers_tests cla.cpu plugin_dropped)

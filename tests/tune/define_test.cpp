@@ -99,6 +99,18 @@ TEST_CASE("a value that could not reach the code is refused") {
   CHECK(unused.status == 2);
   CHECK(unused.err == Containing("uses the macro UNUSED"));
 
+  const std::vector<std::pair<std::string, std::string>> others{
+      {"#ifndef ROWS\n#define ROWS 4\n#endif\n", "uses the macro ROWS"},
+      {"#undef ROWS\n#define ROWS 4\nint rows = ROWS;\n", "has `#undef ROWS`"},
+      {"constexpr int ROWS = 4;\n", "declares ROWS as a constant"}};
+  for (const auto& [lines, cause] : others) {
+    const std::string other = folder.write("other.cu", lines + kernel_text());
+    CHECK(tiles({"--with", other, "--define", "ROWS=1,2"}).err == Containing(cause));
+  }
+  const Outcome flagged = run_exercise(tiles_folder(), "cpu", {},
+                                       with_cache({"", {{"GPUHOST_CXXFLAGS", "-DTILE=64"}}}));
+  CHECK(flagged.err == Containing("extra flags set TILE; use --define"));
+
   const fs::path built =
       fs::read_symlink("/proc/self/exe").parent_path() / "../plugins/tiles.cpu.so";
   fs::copy_file(built, folder / "tiles.cpu.so");
@@ -109,17 +121,12 @@ TEST_CASE("a value that could not reach the code is refused") {
 
 TEST_CASE("a mistyped definition names its fault") {
   const std::vector<std::pair<std::string, std::string>> faults{
-      {"=3", "macro's name"},
-      {"TILE=", "empty value"},
-      {"TILE=16,,32", "empty value"},
-      {"TILE=big", "not a number"},
-      {"TILE=0", "least allowed"},
-      {"TILE=1,024", "octal"},
-      {"TILE=64:16", "goes upward"},
-      {"OTHER", "has no value"},
-      {"n=5", "write --n"},
-      {"WORD=a\nb", "one line"},
-      {"OTHER=1:1e9", "more than 100,000"}};
+      {"=3", "macro's name"},         {"TILE=", "empty value"},
+      {"TILE=16,,32", "empty value"}, {"TILE=big", "not a number"},
+      {"TILE=0", "least allowed"},    {"TILE=1,024", "octal"},
+      {"TILE=64:16", "goes upward"},  {"OTHER", "has no value"},
+      {"n=5", "write --n"},           {"WORD=int,TILE=16", "its own --define"},
+      {"WORD=a\nb", "one line"},      {"OTHER=1:1e9", "more than 100,000"}};
   for (const auto& [definition, cause] : faults) {
     const Outcome outcome = tiles({"--define", definition});
     CHECK(outcome.status == 2);

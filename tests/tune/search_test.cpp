@@ -151,6 +151,36 @@ TEST_CASE("after Ctrl-C a search goes on from its file as if it had not stopped"
   CHECK(clobbered.err == Containing("would overwrite"));
 }
 
+TEST_CASE("earlier trials with other values neither count nor win and new ones are saved") {
+  const TemporaryFolder folder;
+  const auto search = [&](const std::string& values, const Arguments& more) {
+    return run_gpuhost(
+        with({"--plugin", "tiles", "--backend", "cpu", "--variant", "bowl", "--samples", "1", "--a",
+              values, "--search", "5", "--minimize", "height"},
+             more),
+        {folder.path()});
+  };
+  REQUIRE(search("281:321:2", {"--json", "near.json"}).status == 0);
+  const Outcome far = search("1:21:2", {"--resume", "near.json", "--quiet"});
+  const Results both = read_results_file(folder / "tiles-search.json");
+  CHECK(both.cases.size() == 10);
+  CHECK(best_of(both).launch.integer("a") <= 21);
+  CHECK(far.out == Containing("The best: gpuhost "));
+  CHECK(far.out == Containing(" height "));
+}
+
+TEST_CASE("a search leaves out a declared macro that the learner has removed") {
+  const TemporaryFolder folder;
+  const std::string kernel = read_file(tiles_folder() + "/kernel.cu", 1 << 20);
+  std::string renamed = kernel;
+  for (std::size_t at = 0; (at = renamed.find("TILE", at)) != std::string::npos;) {
+    renamed.replace(at, 4, "SIDE");
+  }
+  const Outcome outcome = tiles({"--with", folder.write("mine.cu", renamed), "--variant", "tiled",
+                                 "--define", "SIDE=32,64", "--search", "2", "--maximize", "tile"});
+  CHECK(best_of(outcome).launch.integer("SIDE") == 64);
+}
+
 TEST_CASE("a search by time takes the simulator's estimate or a GPU's fresh times") {
   if (all_backends() == Arguments{"cpu"}) return skip("needs nvcc");
   for (const std::string& backend : all_backends()) {

@@ -159,8 +159,9 @@ void sweep_builds(Bench& bench, const Builder& builder, std::vector<PlannedCase>
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(planned);
   }
-  if (groups.size() > 1)
+  if (groups.size() > 1) {
     console::inform("compiling and running " + count_of(groups.size(), "combination"));
+  }
 
   // Taking them in batches gives results early, so that Ctrl-C has something to keep.
   const std::size_t batch = 4 * static_cast<std::size_t>(usable_cores());

@@ -75,8 +75,9 @@ std::string CommandLines::for_case(const CaseResult& result, const SweepPlan& pl
     line.add(entry.first, entry.second.text());
   }
   for (const OptionFacts& option : facts.options) {
-    if (option.scope == OptionFacts::Scope::launch && option.type != OptionFacts::Type::flag)
+    if (option.scope == OptionFacts::Scope::launch && option.type != OptionFacts::Type::flag) {
       line.drop(option.name);
+    }
   }
   for (const auto& [name, values] : space.dimensions) {
     const Value value = result.launch.has(name) ? result.launch.value(name) : values.front();

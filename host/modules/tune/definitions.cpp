@@ -60,6 +60,11 @@ std::vector<Value> values_of(OptionFacts macro, const Arguments& items) {
   std::set<std::string> seen;
   for (const std::string& item : items) {
     if (item.empty()) refuse(macro, "has", "an empty value");
+    if (const std::size_t equals = item.find('='); equals != std::string::npos &&
+                                                   detail::is_macro_name(item.substr(0, equals)) &&
+                                                   item.substr(equals, 2) != "==") {
+      refuse(macro, item, "looks like another macro; give each its own --define");
+    }
     if (is_numeric(item) && item.size() > 1 && item[0] == '0' && is_digit(item[1])) {
       refuse(macro, item, "starts with 0, which C++ reads as octal; write 1024, and not 1,024");
     }
@@ -118,8 +123,9 @@ std::vector<Definition> read_definitions(const Arguments& texts, const PluginFac
   }
   std::vector<Definition> definitions;
   definitions.reserve(names.size());
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     definitions.push_back(definition_of(name, items[name], facts));
+  }
   return definitions;
 }
 

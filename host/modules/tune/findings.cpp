@@ -34,8 +34,9 @@ class Findings {
     section.paragraph(effort() + " " + verdict());
     if (best_ == nullptr) return section;
     section.add(Paragraph{outcome_.command, true});
-    if (const std::string lines = define_lines(); !lines.empty())
+    if (const std::string lines = define_lines(); !lines.empty()) {
       section.add(Paragraph{lines, true});
+    }
     if (Table table = finalists(); table.rows.size() > 1) section.add(std::move(table));
     section.add(progress());
     if (Table table = importance(); !table.rows.empty()) section.add(std::move(table));
@@ -48,14 +49,16 @@ class Findings {
   }
 
   std::string effort() const {
-    if (trials_.empty())
+    if (trials_.empty()) {
       return outcome_.is_finished ? "The exercise rules out every combination."
                                   : "It has not begun.";
+    }
     std::map<Status, std::size_t> counts;
     for (const CaseResult* result : trials_) ++counts[result->status];
     Arguments parts;
-    for (const auto& [status, count] : counts)
+    for (const auto& [status, count] : counts) {
       parts.push_back(fmt::format("{} {}", format_count(count), to_string(status)));
+    }
     const double all = outcome_.combinations;
     return fmt::format(
         "It tried {} of {} combinations: {}.", format_count(trials_.size()),
@@ -64,29 +67,33 @@ class Findings {
   }
 
   std::string verdict() const {
-    if (best_ == nullptr)
+    if (best_ == nullptr) {
       return trials_.empty() ? ""
                              : "None is verified and has a value for '" + objective_.name + "'.";
+    }
     const std::string figure = objective_.text_of(value_of(best_));
     std::string text =
         fmt::format("The best{} is trial {}, which ", outcome_.is_finished ? "" : " so far",
                     best_->trial.value().number);
     text += objective_.name == "time" ? "takes " + figure : "has " + objective_.name + " " + figure;
-    if (best_->estimated && objective_.rests_on_time())
+    if (best_->estimated && objective_.rests_on_time()) {
       text += ", as estimated for " + with_article(run_.device);
+    }
     text += ".";
     const CaseResult* const first = trials_.front();
     if (outcome_.starts_from_defaults && first == best_) {
       text += " Those are the exercise's own values.";
     } else if (outcome_.starts_from_defaults && objective_.value_of(*first)) {
       text += " The exercise's own values give " + objective_.text_of(value_of(first));
-      if (objective_.seeks_speed())
+      if (objective_.seeks_speed()) {
         text += ", so it is " + format_ratio(first->seconds.median / best_->seconds.median) +
                 " as fast";
+      }
       text += ".";
     }
-    if (!outcome_.is_finished)
+    if (!outcome_.is_finished) {
       return text + " The search was stopped before it could run the best few again.";
+    }
     return text + ties();
   }
 
@@ -109,8 +116,9 @@ class Findings {
   std::string define_lines() const {
     Arguments lines;
     for (const auto& [name, value] : best_->launch.entries()) {
-      if (std::ranges::count(run_.macros, name) > 0)
+      if (std::ranges::count(run_.macros, name) > 0) {
         lines.push_back("#define " + name + " " + macro_text(value));
+      }
     }
     return join(lines, "\n");
   }
@@ -153,8 +161,9 @@ class Findings {
                              (best.points.empty() || objective_.cost_of(*trial.value) <
                                                          objective_.cost_of(best.points.back().y));
       if (!is_better && (best.points.empty() || result != trials_.back())) continue;
-      if (!best.points.empty() && is_better && best.points.back().x < number - 1)
+      if (!best.points.empty() && is_better && best.points.back().x < number - 1) {
         best.points.push_back({number - 1, best.points.back().y});
+      }
       best.points.push_back({number, is_better ? *trial.value : best.points.back().y});
     }
     const char* const unit = objective_.name == "time"               ? "s"

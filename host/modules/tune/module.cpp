@@ -1,4 +1,8 @@
 // --define and --search: reads their options, and runs the sweep in the driver's place.
+//
+// A Bench compiles and runs cases. Without --search it gets all of them. With it, search_run.cpp
+// makes a Searcher for each variant and problem, which asks the strategy in search/ for the next
+// point, makes a case of it and gives that to the Bench. findings.cpp then writes the report.
 #include "host/model/module_interfaces.hpp"
 #include "host/modules/tune/definitions.hpp"
 #include "host/modules/tune/findings.hpp"
@@ -31,9 +35,10 @@ Objective read_objective(const GivenOptions& given) {
 void require_fitting_options(const GivenOptions& given) {
   for (const std::string option : {"minimize", "maximize", "resume"}) {
     if (!given.has(option)) continue;
-    if (!given.has("search"))
+    if (!given.has("search")) {
       throw InputError("--" + option +
                        " belongs to a search; add --search N, such as --search 100");
+    }
     if (given.text(option).empty()) throw InputError("--" + option + " is empty");
   }
   if (!given.has("search")) return;
@@ -46,6 +51,17 @@ void require_fitting_options(const GivenOptions& given) {
     throw InputError(
         "--search cannot be split with --shard, since each trial depends on those before; give "
         "each job its own --variant or problem");
+  }
+}
+
+// A learner may have renamed or removed a macro that the exercise declares.
+bool is_left_by_learner(const Plugin& plugin, const std::string& macro) {
+  if (plugin.learner_files.empty()) return true;
+  try {
+    source_for(plugin, {macro});
+    return true;
+  } catch (const InputError&) {
+    return false;
   }
 }
 
@@ -66,8 +82,9 @@ class TunedSweep final : public Tuning {
       named_.push_back(definition.macro.name);
     }
     for (const OptionFacts& option : facts_.options) {
-      if (option.is_macro && request.searching)
+      if (option.is_macro && request.searching && is_left_by_learner(plugin, option.name)) {
         request.given.try_emplace(option.name, option.tuning_values);
+      }
     }
     request_ = request;
   }
@@ -98,14 +115,19 @@ class TunedSweep final : public Tuning {
   }
 
   void close(const Results& results) const override {
-    if (!results.run.search || !results.run.partial) return;
+    const bool would_lose_trials = given_.has("resume") && !given_.has("json");
+    if (!results.run.search || (!results.run.partial && !would_lose_trials)) return;
     std::string file = given_.text("json");
     if (!std::filesystem::is_regular_file(file) || file.starts_with("/dev/")) {
       const std::string stem = std::filesystem::path(results.run.plugin).filename();
       file = stem + "-search.json";
-      for (int i = 2; std::filesystem::exists(file); ++i)
+      for (int i = 2; std::filesystem::exists(file); ++i) {
         file = fmt::format("{}-search-{}.json", stem, i);
+      }
       replace_file(file, to_json_text(results));
+    }
+    if (!results.run.partial) {
+      return console::inform("the earlier and the new trials are in " + file);
     }
     console::warn("the cases so far are in " + file + ". To go on:\n  " +
                   commands_.for_resuming(file, results.run));
@@ -134,8 +156,9 @@ class TunedSweep final : public Tuning {
     const bool came_built = builder_.source.built.has_value();
     builder_.source = source_for(builder_.source, builder_.macros);
     builder_.is_cold = came_built && !builder_.source.built;
-    if (const std::string lack = why_not(builder_.source, builder_.target); !lack.empty())
+    if (const std::string lack = why_not(builder_.source, builder_.target); !lack.empty()) {
       throw MachineError(lack);
+    }
     const Flavor flavor = builder_.target.flavor;
     run.plugin_code = fingerprint_of(builder_.source, flavor);
     run.compiler_flags =
@@ -162,8 +185,9 @@ class TuneModule final : public Tuner {
     // The first values may be among those that do not compile, so a few more get a turn.
     for (std::size_t turn = 0; turn < std::min<std::size_t>(longest, 4); ++turn) {
       Macros macros;
-      for (const auto& [macro, is_declared, values] : all)
+      for (const auto& [macro, is_declared, values] : all) {
         macros[macro.name] = macro_text(values[std::min(turn, values.size() - 1)]);
+      }
       try {
         const DeferredSignals signals;
         return Builder{plugin}.compile(macros, target, usable_cores());

@@ -18,8 +18,9 @@ Parameters figures_of(const CaseResult& result) {
     if (result.flops > 0) figures.set("flops_per_second", result.flops_per_second());
   }
   int registers = 0;
-  for (const KernelRecord& kernel : result.kernels)
+  for (const KernelRecord& kernel : result.kernels) {
     registers = std::max(registers, kernel.registers);
+  }
   if (registers > 0) figures.set("registers", registers);
   if (const std::optional<Counts> counts = result.counts()) {
     for (const auto& [name, member] : count_fields()) figures.set(name, *counts.*member);

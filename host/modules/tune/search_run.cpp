@@ -16,8 +16,9 @@ namespace {
 Results read_earlier(const std::string& path, const RunInfo& now, const Objective& objective) {
   Results earlier = read_results_file(path);
   const RunInfo& then = earlier.run;
-  if (!then.search)
+  if (!then.search) {
     throw InputError("--resume " + path + " holds no search; it is from a run without --search");
+  }
   const auto require_same = [&](const char* what, const std::string& before,
                                 const std::string& after) {
     if (before == after) return;
@@ -65,8 +66,9 @@ TriedCase replanned(const CaseResult& result, const PlannedCase& model) {
                     .emulated = result.emulated,
                     .problem = result.problem,
                     .launch = result.launch};
-  if (result.launch.has("cuda-block"))
+  if (result.launch.has("cuda-block")) {
     planned.cuda_block = static_cast<unsigned>(result.launch.integer("cuda-block"));
+  }
   return {planned, result};
 }
 
@@ -114,11 +116,13 @@ class SearchRun {
       if (part.searcher) {
         part.cases = part.searcher->cases();
         SearchOutcome& outcome = part.outcome.emplace(part.searcher->outcome());
-        if (outcome.best)
+        if (outcome.best) {
           outcome.command = commands.for_case(part.cases[*outcome.best].result, plan_, i, run);
-        if (!outcome.is_finished)
+        }
+        if (!outcome.is_finished) {
           expected = static_cast<std::size_t>(
               std::min<double>(outcome.combinations, context_.most_trials));
+        }
       }
       sweep.planned += std::max(expected, part.cases.size());
       if (part.outcome && part.outcome->best) *part.outcome->best += planned.size();
@@ -146,7 +150,7 @@ class SearchRun {
     return {planned, context_.bench.measure(planned, "nothing to search", false)};
   }
 
-  // What this run does not search again is kept as it is, since its file may be written over.
+  // Gives a case of the resumed file to the part of this run that has its variant and problem.
   void take_earlier(const CaseResult& result, const SearchInfo& info) {
     const SearchOutcome* const outcome =
         result.trial ? &info.searches[result.trial->search] : nullptr;
@@ -154,21 +158,30 @@ class SearchRun {
     for (std::size_t i = 0; i < plan_.spaces.size(); ++i) {
       const CaseResult& first = plan_.cases[i].result;
       if (first.variant != result.variant || first.problem != problem) continue;
-      if (outcome != nullptr ? !is_searched(i) : is_searched(i) || first.launch != result.launch)
+      if (outcome != nullptr ? !is_searched(i) : is_searched(i) || first.launch != result.launch) {
         continue;
+      }
       // Number 0 only says why every point was ruled out, and that is found again.
-      if (outcome == nullptr || result.trial->number > 0)
+      if (outcome == nullptr || result.trial->number > 0) {
         parts_[i].cases.push_back(replanned(result, plan_.cases[i]));
+      }
       return;
     }
+    keep_as_it_is(result, outcome);
+  }
+
+  // What this run does not search again stays in its results, since they may replace the file. The
+  // trials of one search follow each other there, and share a part.
+  void keep_as_it_is(const CaseResult& result, const SearchOutcome* outcome) {
     if (outcome == nullptr || outcome != last_kept_) {
       Part& part = parts_.emplace_back();
       if (outcome != nullptr) part.outcome.emplace(*outcome).best.reset();
     }
     last_kept_ = outcome;
     Part& part = parts_.back();
-    if (outcome != nullptr && outcome->best == result.index)
+    if (outcome != nullptr && outcome->best == result.index) {
       part.outcome.value().best = part.cases.size();
+    }
     part.cases.push_back(replanned(result, plan_.cases.front()));
   }
 
@@ -186,8 +199,9 @@ void require_something_to_search(const SweepPlan& plan, const Objective& objecti
     has_space = true;
     const CaseResult& first = plan.cases[i].result;
     if (run.device.backend != "cpu" || first.on_host || first.status == Status::skipped ||
-        !objective.rests_on_time())
+        !objective.rests_on_time()) {
       continue;
+    }
     throw MachineError(
         "cannot search by time on the back end cpu, whose times say nothing about a GPU. The "
         "simulator estimates them, and needs only nvcc, which " +

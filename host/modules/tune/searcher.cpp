@@ -21,6 +21,9 @@ constexpr std::size_t final_rounds = 3;  // odd, so that one of them is the medi
 // something else must end a search that finds nothing new.
 constexpr std::size_t most_repeats_in_a_row = 200;
 
+// A variant whose first cases all lack the objective is taken never to have it.
+constexpr std::ptrdiff_t most_without_objective = 8;
+
 Axis axis_of(const std::vector<Value>& values) {
   Axis axis{values.size()};
   if (std::ranges::count(values, Value::Type::text, &Value::type) > 0) return axis;
@@ -54,6 +57,9 @@ Searcher::Searcher(const SearchContext& context, const SweepPlan& plan, std::siz
     const OptionFacts* const option = context.facts.find_option(name);
     if (values.size() == 1) {
       defaults.set(name, values.front());
+      const bool is_own = option != nullptr && !option->defaults.empty() &&
+                          option->defaults.front() == values.front();
+      keeps_own_values_ = keeps_own_values_ && is_own;
     } else if (option != nullptr && !option->defaults.empty()) {
       defaults.set(name, option->defaults.front());
     }
@@ -64,7 +70,11 @@ Searcher::Searcher(const SearchContext& context, const SweepPlan& plan, std::siz
     CaseResult& result = cases_[i].result;
     result.trial.value().is_fastest = false;
     by_parameters_[result.launch.to_string()] = i;
-    if (const auto point = point_of(result.launch)) trials_.push_back({*point, cost_of(result)});
+    if (const auto point = point_of(result.launch)) {
+      trials_.push_back({*point, cost_of(result)});
+    } else {
+      set_aside_.insert(i);
+    }
   }
 }
 
@@ -97,14 +107,14 @@ std::optional<double> Searcher::cost_of(const CaseResult& result) const {
 std::vector<std::size_t> Searcher::best_first() const {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < cases_.size(); ++i) {
-    if (cost_of(cases_[i].result)) order.push_back(i);
+    if (cost_of(cases_[i].result) && !set_aside_.contains(i)) order.push_back(i);
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return cost_of(cases_[i].result); });
   return order;
 }
 
 std::string Searcher::stage() const {
-  std::string text = fmt::format("trial {}/{}", cases_.size() + 1, context_.most_trials);
+  std::string text = fmt::format("trial {}/{}", trials_spent() + 1, context_.most_trials);
   if (const std::vector<std::size_t> order = best_first(); !order.empty()) {
     const SearchTrial& best = cases_[order.front()].result.trial.value();
     text += ", best " + context_.objective.text_of(best.value.value());
@@ -117,6 +127,10 @@ void Searcher::run() {
   console::inform(fmt::format("searching {}{}, in at most {}", first_.variant,
                               problem.empty() ? "" : " at " + problem,
                               count_of(context_.most_trials, "trial")));
+  if (!set_aside_.empty()) {
+    console::inform("the file has " + count_of(set_aside_.size(), "trial") +
+                    " with other values, which will be kept but cannot win");
+  }
   explore();
   if (cases_.empty()) {
     // The exercise rules out every point, and the first tells why.
@@ -132,13 +146,13 @@ void Searcher::explore() {
   Search search(
       axes_, [this](const std::vector<Point>& points) { return allows(points); }, context_.seed);
   std::size_t repeats = 0;
-  while (cases_.size() < context_.most_trials && repeats < most_repeats_in_a_row) {
+  while (trials_spent() < context_.most_trials && repeats < most_repeats_in_a_row) {
     const Stopwatch stopwatch;
     // The exercise's own values come first, so the best is never worse than they are.
     const bool tries_defaults = cases_.empty() && defaults_ && allows({*defaults_}).front();
     const std::vector<Point> points =
         tries_defaults ? std::vector<Point>{*defaults_}
-                       : search.next(trials_, context_.most_trials - cases_.size());
+                       : search.next(trials_, context_.most_trials - trials_spent());
     if (points.empty()) return;
     const std::vector<PlannedCase> chosen = cases_at(points);
     console::detail(fmt::format("chose {} in {}", count_of(points.size(), "case"),
@@ -156,11 +170,14 @@ void Searcher::explore() {
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (interrupt_signal() != 0 || context_.bench.sweep.is_cut_short) throw Interrupted();
       repeats = try_case(points[i], chosen[i]) ? 0 : repeats + 1;
-      const CaseResult& last = cases_.back().result;
-      // A variant that lacks the metric once lacks it always.
-      if (last.status == Status::ok && best_first().empty() &&
-          !last.metrics.has(context_.objective.name))
+      const auto lacks_objective = [&](const TriedCase& tried) {
+        return tried.result.status == Status::ok &&
+               !tried.result.metrics.has(context_.objective.name);
+      };
+      if (best_first().empty() &&
+          std::ranges::count_if(cases_, lacks_objective) >= most_without_objective) {
         return;
+      }
     }
   }
 }
@@ -169,6 +186,7 @@ void Searcher::explore() {
 bool Searcher::try_case(const Point& point, const PlannedCase& planned) {
   const std::string parameters = planned.result.launch.to_string();
   if (const auto known = by_parameters_.find(parameters); known != by_parameters_.end()) {
+    set_aside_.erase(known->second);
     trials_.push_back({point, cost_of(cases_[known->second].result)});
     return false;
   }
@@ -246,7 +264,7 @@ SearchOutcome Searcher::outcome() const {
   SearchOutcome outcome{.variant = first_.variant,
                         .problem = first_.problem,
                         .combinations = combinations_in(space_),
-                        .starts_from_defaults = defaults_ && !cases_.empty() &&
+                        .starts_from_defaults = keeps_own_values_ && defaults_ && !cases_.empty() &&
                                                 point_of(cases_.front().result.launch) == defaults_,
                         .is_finished = is_finished_,
                         .best = winner_};

@@ -6,6 +6,8 @@
 #include "host/modules/tune/objective.hpp"
 #include "host/modules/tune/search/search.hpp"
 
+#include <set>
+
 namespace gpuhost::tune {
 
 struct TriedCase {
@@ -45,6 +47,7 @@ class Searcher {
   std::optional<double> cost_of(const CaseResult& result) const;
   std::vector<std::size_t> best_first() const;
   std::string stage() const;
+  std::size_t trials_spent() const { return cases_.size() - set_aside_.size(); }
 
   void explore();
   bool try_case(const Point& point, const PlannedCase& planned);
@@ -57,10 +60,12 @@ class Searcher {
   CaseResult first_;  // it has the variant and the problem
   std::vector<Axis> axes_;
   std::optional<Point> defaults_;
+  bool keeps_own_values_ = true;  // of the parameters that are not searched
 
   std::vector<TriedCase> cases_;
   std::vector<Trial> trials_;  // the search's view of them
   std::map<std::string, std::size_t> by_parameters_;
+  std::set<std::size_t> set_aside_;  // earlier cases whose values are no longer asked for
   std::optional<std::size_t> winner_;
   bool is_finished_ = false;
 };

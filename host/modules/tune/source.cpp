@@ -53,8 +53,9 @@ void require_outside_kit(const std::string& macro, const Plugin& plugin) {
   for (const auto& entry : fs::recursive_directory_iterator(recipe.folder)) {
     const std::string name = entry.path().lexically_relative(recipe.folder);
     const bool is_header = name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh");
-    if (is_header && std::ranges::count(recipe.learner_sources, name) == 0)
+    if (is_header && std::ranges::count(recipe.learner_sources, name) == 0) {
       recipe.sources.push_back(name);
+    }
   }
   recipe.learner_sources.clear();
   if (const Arguments users = users_of(macro, headers); !users.empty()) {

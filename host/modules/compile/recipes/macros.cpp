@@ -4,6 +4,8 @@
 #include "host/modules/compile/recipes/source_text.hpp"
 #include "host/system/strings.hpp"
 
+#include <fmt/core.h>
+#include <gpuhost/error.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -41,13 +43,43 @@ std::string bare_code(std::string_view source) {
   return code;
 }
 
-bool has_name(std::string_view source, const std::string& name) {
-  if (!contains(source, name)) return false;
-  const std::string code = " " + bare_code(source) + " ";
-  for (auto at = code.find(name); at != std::string::npos; at = code.find(name, at + 1)) {
-    if (!is_name_letter(code[at - 1]) && !is_name_letter(code[at + name.size()])) return true;
+// Names, numbers and single signs, with "\n" at the end of each line.
+std::vector<std::string_view> tokens_of(std::string_view code) {
+  std::vector<std::string_view> tokens;
+  for (std::size_t at = 0, end = 1; at < code.size(); at = end++) {
+    while (is_name_letter(code[at]) && end < code.size() && is_name_letter(code[end])) ++end;
+    if (!contains(" \t\r", code.substr(at, 1))) tokens.push_back(code.substr(at, end - at));
   }
-  return false;
+  return tokens;
+}
+
+// Giving the macro its default is no use of it. Throws where the file would not take a value.
+bool uses_name(std::string_view source, const std::string& name, const std::string& file) {
+  if (!contains(source, name)) return false;
+  const std::string code = "\n\n" + bare_code(source) + "\n\n";
+  const std::vector<std::string_view> tokens = tokens_of(code);
+  int uses = 0;
+  bool was_tested = false;
+  bool was_undefined = false;
+  for (std::size_t i = 2; i + 2 < tokens.size(); ++i) {
+    if (tokens[i] != name) continue;
+    const std::string_view directive = tokens[i - 2] == "#" ? tokens[i - 1] : "";
+    if (directive == "define" && was_undefined) {
+      throw InputError(file + " has `#undef " + name + "` and then sets it whatever --define says");
+    }
+    if (!was_tested && is_name_letter(tokens[i - 1].front()) && tokens[i + 1] == "=" &&
+        tokens[i + 2] != "=" && directive.empty()) {
+      throw InputError(fmt::format(
+          "{0} declares {1} as a constant, and --define sets only macros; put `#ifndef {1}`, "
+          "`#define {1} VALUE` and `#endif` in its place",
+          file, name));
+    }
+    was_undefined = was_undefined || directive == "undef";
+    if (directive == "define" && was_tested) --uses;
+    if (directive != "define" && directive != "undef") ++uses;
+    was_tested = was_tested || directive == "ifndef";
+  }
+  return uses > 0;
 }
 
 }  // namespace
@@ -55,9 +87,9 @@ bool has_name(std::string_view source, const std::string& name) {
 bool uses_macro(const std::string& macro, const Recipe& recipe, const std::string& file,
                 const std::string& text) {
   const auto has_it = [&](const std::string& header) {
-    return has_name(read_source(recipe.path_of(header)), macro);
+    return uses_name(read_source(recipe.path_of(header)), macro, header);
   };
-  if (has_name(text, macro)) return true;
+  if (uses_name(text, macro, file)) return true;
   const std::vector<std::string> included = headers_named_in(recipe, file, text);
   return std::ranges::any_of(included, has_it) ||
          std::ranges::any_of(headers_of(recipe, included), has_it);
@@ -74,6 +106,7 @@ std::string macro_prologue(const std::map<std::string, std::string>& macros, con
     if (header.empty() || std::filesystem::exists(recipe.path_of(header[0]))) break;
     lines += std::string(line) + "\n";
   }
+  lines += "#line 1 \"--define\"\n";  // for the compiler's messages about a value
   for (const auto& [name, value] : macros) lines += "#define " + name + " " + value + "\n";
   return lines;
 }

@@ -7,7 +7,8 @@
 namespace gpuhost {
 
 // Whether the name is in this source or in the plugin's headers that it includes, outside comments
-// and strings. `file` is its name within the plugin.
+// and strings and its own default. `file` is its name within the plugin. Throws an InputError where
+// the code would not take a value.
 bool uses_macro(const std::string& macro, const Recipe& recipe, const std::string& file,
                 const std::string& text);
 

@@ -94,7 +94,16 @@ std::vector<std::string> case_cells(const CaseResult& result,
 }
 
 Table case_table(const Results& results) {
-  const std::vector<std::string> varying = swept_parameters(results.cases).varying;
+  std::vector<std::string> varying = swept_parameters(results.cases).varying;
+  // The terminal has only the best trials of a search, and they may all agree in a parameter.
+  const SearchInfo search = results.run.search.value_or(SearchInfo{});
+  for (const SearchOutcome& outcome : search.searches) {
+    for (const auto& [name, share] : outcome.importance.entries()) {
+      if (std::ranges::count(varying, name) == 0) varying.push_back(name);
+    }
+  }
+  const bool shows_objective =
+      search.objective != "time" && !search.objective.ends_with("_per_second");
   const auto any_timed = [&](auto holds) {
     return std::ranges::any_of(results.cases,
                                [&](const CaseResult& c) { return c.timed() && holds(c); });
@@ -108,7 +117,7 @@ Table case_table(const Results& results) {
   Table table{"", {"variant"}};
   table.header.insert(table.header.end(), varying.begin(), varying.end());
   table.header.insert(table.header.end(),
-                      {"status",
+                      {"status", search.objective,
                        has_only_estimates ? "estimate"
                        : has_estimates    ? "time"
                                           : "median",
@@ -116,6 +125,8 @@ Table case_table(const Results& results) {
   for (const CaseResult& result : results.cases) {
     std::vector<std::string>& row = table.rows.emplace_back(case_cells(result, varying));
     row.emplace_back(to_string(result.status));
+    const std::optional<double> figure = result.trial.value_or(SearchTrial{}).value;
+    row.push_back(shows_objective && figure ? fmt::format("{:.6g}", *figure) : "");
     for (std::string& cell : time_cells(result, results.run.device, says_where)) {
       row.push_back(std::move(cell));
     }

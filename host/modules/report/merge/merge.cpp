@@ -104,8 +104,9 @@ void tell_builds_apart(Files& files, RunInfo& merged) {
   merged.compiler_flags = {};
   for (auto& [path, results] : files) {
     for (CaseResult& result : results.cases) {
-      if (!result.launch.has("compiler-flags"))
+      if (!result.launch.has("compiler-flags")) {
         result.launch.set("compiler-flags", flags_of(results.run));
+      }
     }
   }
 }

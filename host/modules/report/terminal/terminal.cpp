@@ -222,6 +222,10 @@ std::string terminal_text(const Results& results, const TerminalStyle& style) {
   if (style.verbosity != Verbosity::quiet) {
     cases.push_back(remarks_text(remarks.notes, style, false));
     add_sections(results.document.sections);
+  } else if (results.run.search) {
+    for (const SearchOutcome& search : results.run.search->searches) {
+      if (search.best) findings.push_back("The best: " + one_line(search.command) + "\n");
+    }
   }
   const Explanation explanation = explain(results, extent_for(style));
   findings.push_back(explanation_text(explanation, style));

@@ -184,8 +184,9 @@ class Search::State {
     for (int i = 0; i < climbs; ++i) consider(neighbours_of_best(space_, candidates, random));
 
     if (candidates.empty()) return std::nullopt;
-    for (std::size_t i = 1; i < candidates.size(); ++i)
+    for (std::size_t i = 1; i < candidates.size(); ++i) {
       runners_up.push_back(std::move(candidates[i].point));
+    }
     return candidates.front().point;
   }
 
