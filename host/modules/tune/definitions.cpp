@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace gpuhost::tune {

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <map>
 
 namespace gpuhost::tune {
 namespace {
