@@ -1,0 +1,33 @@
+// The launchers of the kernels for bf16. All of them use tensor cores, so they exist only in what
+// nvcc builds, and their variants are marked `needs_nvcc`. Include this from a .cu file.
+#pragma once
+
+#include <cuda_bf16.h>
+
+#include <gpuhost/device.hpp>
+#include <gpuhost/library.hpp>
+
+#include <cstddef>
+#include <functional>
+
+namespace matmul::bf16 {
+
+// c[i * n + j] is the sum over p of a[i * k + p] * b[j * k + p], made in float and rounded once.
+// Each side is from 1 to 2^31 - 1, and each matrix starts at a multiple of 16 bytes.
+struct Product {
+  const __nv_bfloat16* a;  // m rows of k
+  const __nv_bfloat16* b;  // n rows of k
+  __nv_bfloat16* c;        // m rows of n
+  std::size_t m, n, k;
+};
+
+// The two rungs.
+GPUHOST_GPU_ONLY void launch_wmma(const Product& product);
+GPUHOST_GPU_ONLY void launch_mma(const Product& product);
+
+// Call this where the variant allocates. It picks the kernel for this GPU and these sides, takes
+// any scratch memory, and returns the launch that is timed.
+GPUHOST_GPU_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device,
+                                                     const Product& product);
+
+}  // namespace matmul::bf16
