@@ -1,14 +1,14 @@
 // The launchers of the kernels for bf16. All of them use tensor cores, so they exist only in what
-// nvcc builds, and their variants are marked `needs_nvcc`. Include this from a .cu file.
+// nvcc builds, and their variants are marked `needs_nvcc`.
 #pragma once
-
-#include <cuda_bf16.h>
 
 #include <gpuhost/device.hpp>
 #include <gpuhost/library.hpp>
 
 #include <cstddef>
 #include <functional>
+
+struct __nv_bfloat16;  // from <cuda_bf16.h>, which the back end `cpu` lacks
 
 namespace matmul::bf16 {
 
