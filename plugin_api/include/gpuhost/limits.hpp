@@ -1,0 +1,123 @@
+// What memory allows: the fastest copy and the fastest read, as limits for an exercise to be
+// measured against. Each is one line in `describe`, which names the exercise's buffers:
+//
+//   gpuhost::add_copy_limit(d, &Softmax::x_, &Softmax::y_);
+//   gpuhost::add_read_limit(d, &Histogram::values_);
+//
+// They are verified like any variant, and run on every back end.
+#pragma once
+
+#if !defined(__CUDACC__) && !defined(GPUHOST_CPU)
+#error "include <gpuhost/limits.hpp> from a .cu file: the others are compiled without CUDA"
+#endif
+
+#include <cuda_runtime.h>
+#include <gpuhost/description.hpp>
+#include <gpuhost/device.hpp>
+#include <gpuhost/launch.hpp>
+#include <gpuhost/verdict.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+namespace gpuhost {
+namespace detail {
+
+// The kernels are templates so that several files of a plugin may include them.
+
+// A thread for every 16 bytes. Short blocks start in the order of their addresses, so the whole GPU
+// works on one narrow stretch of memory, which suits DRAM better than a grid-stride loop does.
+template <unsigned threads>
+__global__ void copy_limit(const unsigned char* from, unsigned char* to, std::size_t bytes) {
+  const std::size_t i = std::size_t{blockIdx.x} * threads + threadIdx.x;
+  if (i < bytes / 16) reinterpret_cast<uint4*>(to)[i] = reinterpret_cast<const uint4*>(from)[i];
+  if (i < bytes % 16) to[bytes - 1 - i] = from[bytes - 1 - i];
+}
+
+// The sum proves that everything was read. A thread starts all its loads before it uses any.
+template <unsigned threads, unsigned loads>
+__global__ void read_limit(const unsigned char* from, std::size_t bytes, unsigned* sums) {
+  const std::size_t first = std::size_t{blockIdx.x} * threads * loads + threadIdx.x;
+  uint4 words[loads] = {};
+#pragma unroll
+  for (unsigned k = 0; k < loads; ++k) {
+    const std::size_t i = first + k * threads;
+    if (i < bytes / 16) words[k] = reinterpret_cast<const uint4*>(from)[i];
+  }
+  unsigned sum = first < bytes % 16 ? from[bytes - 1 - first] : 0;
+  if (first == 0) ++sum;
+#pragma unroll
+  for (const uint4& word : words) sum += word.x + word.y + word.z + word.w;
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
+  if (threadIdx.x % 32 == 0) atomicAdd(&sums[blockIdx.x % 1024], sum);
+}
+
+inline unsigned read_sum(const void* from, std::size_t bytes) {
+  const auto* const start = static_cast<const unsigned char*>(from);
+  unsigned sum = 0;
+  for (std::size_t i = 0; i < bytes / 16 * 16; i += 4) {
+    unsigned word = 0;
+    std::memcpy(&word, start + i, 4);
+    sum += word;
+  }
+  for (std::size_t i = bytes / 16 * 16; i < bytes; ++i) sum += start[i];
+  return sum;
+}
+
+}  // namespace detail
+
+// Declares the variant "copy", which copies the input `from` to the output `to`, of the same size.
+template <class Class, class T>
+Variant add_copy_limit(Description& d, Buffer<T> Class::*from, Buffer<T> Class::*to) {
+  const auto copy = [from, to](Class& exercise) {
+    constexpr unsigned threads = 256;
+    const std::size_t bytes = (exercise.*from).size() * sizeof(T);
+    detail::copy_limit<threads><<<Launch::blocks_for(bytes, 16 * threads), threads>>>(
+        reinterpret_cast<const unsigned char*>((exercise.*from).data()),
+        reinterpret_cast<unsigned char*>((exercise.*to).data()), bytes);
+  };
+  return d.variant("copy", "only copies the input, as fast as memory allows")
+      .limit()
+      .runs(copy)
+      .verifies([from, to](Class& exercise, Verdict& verdict) {
+        verdict.expect_equal(exercise.*to, exercise.*from);
+      })
+      .cross_checks([](Class&) {});
+}
+
+// Declares the variant "read", which reads the input `from`. It writes none of the exercise's
+// buffers, so those that `allocate` asks for must not be outputs: make them `zeroed`, or leave them
+// to the other variants' `allocates`.
+template <class Class, class T>
+Variant add_read_limit(Description& d, Buffer<T> Class::*from) {
+  const auto sums = std::make_shared<Buffer<unsigned>>();
+  const auto read = [from, sums](Class& exercise) {
+    constexpr unsigned threads = 256;
+    constexpr unsigned loads = 8;
+    const std::size_t bytes = (exercise.*from).size() * sizeof(T);
+    const unsigned blocks = Launch::blocks_for(bytes, 16 * loads * threads);
+    detail::read_limit<threads, loads><<<blocks, threads>>>(
+        reinterpret_cast<const unsigned char*>((exercise.*from).data()), bytes, sums->data());
+  };
+  const auto verify = [from, sums](Class& exercise, Verdict& verdict) {
+    const std::vector<T> values = (exercise.*from).read();
+    unsigned sum = 0;
+    for (const unsigned part : sums->read()) sum += part;
+    // The sum starts at 1, so that even an input of zeros tells a run from none.
+    verdict.expect(sum == 1 + detail::read_sum(values.data(), values.size() * sizeof(T)),
+                   "the sum of what was read is not that of the input");
+  };
+  return d.variant("read", "only reads the input, as fast as memory allows")
+      .limit()
+      .allocates([from, sums](Class& exercise, Device& device) {
+        *sums = device.zeroed<unsigned>("sums of the read", 1024);
+        device.count_bytes((exercise.*from).size() * sizeof(T));
+      })
+      .runs(read)
+      .verifies(verify)
+      .cross_checks([](Class&) {});
+}
+
+}  // namespace gpuhost
