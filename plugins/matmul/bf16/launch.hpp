@@ -2,13 +2,17 @@
 // nvcc builds, and their variants are marked `needs_nvcc`.
 #pragma once
 
-#include <gpuhost/device.hpp>
 #include <gpuhost/library.hpp>
 
 #include <cstddef>
 #include <functional>
+#include <string>
 
 struct __nv_bfloat16;  // from <cuda_bf16.h>, which the back end `cpu` lacks
+
+namespace gpuhost {
+class Device;
+}
 
 namespace matmul::bf16 {
 
@@ -21,7 +25,9 @@ struct Product {
   std::size_t m, n, k;
 };
 
-// The two rungs.
+// For the two rungs' `skip_if`: empty where they can run, which is from sm_80 on.
+GPUHOST_GPU_ONLY std::string why_no_tensor_cores();
+
 GPUHOST_GPU_ONLY void launch_wmma(const Product& product);
 GPUHOST_GPU_ONLY void launch_mma(const Product& product);
 
