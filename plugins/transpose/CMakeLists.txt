@@ -1,0 +1,4 @@
+gpuhost_add_plugin(transpose
+  SOURCES exercise.cu tuned.cu reference.cpp
+  LEARNER_SOURCES kernels.cu
+  TESTS tests/transpose_test.cpp)
