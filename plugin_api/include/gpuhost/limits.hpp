@@ -36,7 +36,8 @@ __global__ void copy_limit(const unsigned char* from, unsigned char* to, std::si
   if (i < bytes % 16) to[bytes - 1 - i] = from[bytes - 1 - i];
 }
 
-// The sum proves that everything was read. A thread starts all its loads before it uses any.
+// The blocks' sums prove that everything was read. A thread starts all its loads before it uses
+// any. Each block stores its own sum, since an atomic for each warp takes a tenth longer.
 template <unsigned threads, unsigned loads>
 __global__ void read_limit(const unsigned char* from, std::size_t bytes, unsigned* sums) {
   const std::size_t first = std::size_t{blockIdx.x} * threads * loads + threadIdx.x;
@@ -50,8 +51,14 @@ __global__ void read_limit(const unsigned char* from, std::size_t bytes, unsigne
   if (first == 0) ++sum;
 #pragma unroll
   for (const uint4& word : words) sum += word.x + word.y + word.z + word.w;
+
+  __shared__ unsigned of_warps[threads / 32];
   for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
-  if (threadIdx.x % 32 == 0) atomicAdd(&sums[blockIdx.x % 1024], sum);
+  if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = sum;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (unsigned warp = 1; warp < threads / 32; ++warp) sum += of_warps[warp];
+  sums[blockIdx.x] = sum;
 }
 
 inline unsigned read_sum(const void* from, std::size_t bytes) {
@@ -93,13 +100,18 @@ Variant add_copy_limit(Description& d, Buffer<T> Class::*from, Buffer<T> Class::
 template <class Class, class T>
 Variant add_read_limit(Description& d, Buffer<T> Class::*from) {
   const auto sums = std::make_shared<Buffer<unsigned>>();
-  const auto read = [from, sums](Class& exercise) {
-    constexpr unsigned threads = 256;
-    constexpr unsigned loads = 8;
+  constexpr unsigned threads = 256;
+  constexpr unsigned loads = 4;
+  const auto allocate = [from, sums](Class& exercise, Device& device) {
     const std::size_t bytes = (exercise.*from).size() * sizeof(T);
-    const unsigned blocks = Launch::blocks_for(bytes, 16 * loads * threads);
-    detail::read_limit<threads, loads><<<blocks, threads>>>(
-        reinterpret_cast<const unsigned char*>((exercise.*from).data()), bytes, sums->data());
+    *sums = device.zeroed<unsigned>("sums", Launch::blocks_for(bytes, 16 * loads * threads));
+    device.count_bytes(bytes);
+  };
+  const auto read = [from, sums](Class& exercise) {
+    const Buffer<T>& input = exercise.*from;
+    detail::read_limit<threads, loads>
+        <<<sums->size(), threads>>>(reinterpret_cast<const unsigned char*>(input.data()),
+                                    input.size() * sizeof(T), sums->data());
   };
   const auto verify = [from, sums](Class& exercise, Verdict& verdict) {
     const std::vector<T> values = (exercise.*from).read();
@@ -111,10 +123,7 @@ Variant add_read_limit(Description& d, Buffer<T> Class::*from) {
   };
   return d.variant("read", "only reads the input, as fast as memory allows")
       .limit()
-      .allocates([from, sums](Class& exercise, Device& device) {
-        *sums = device.zeroed<unsigned>("sums of the read", 1024);
-        device.count_bytes((exercise.*from).size() * sizeof(T));
-      })
+      .allocates(allocate)
       .runs(read)
       .verifies(verify)
       .cross_checks([](Class&) {});
