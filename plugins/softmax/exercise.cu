@@ -62,6 +62,7 @@ class Softmax final : public gpuhost::Exercise {
     // Rows shorter than a warp and longer than a block, and a block that is no power of two.
     d.check_case({{"rows", 101}, {"columns", 19}, {"cuda-block", 96}});
     d.check_case({{"rows", 5}, {"columns", 1301}, {"cuda-block", 1024}});
+    d.check_case({{"rows", 2}, {"columns", 8301}, {"cuda-block", 256}});  // for a cluster
     d.grading_case({{"rows", 1}, {"columns", 1}, {"cuda-block", 32}});
     d.grading_case({{"rows", 301}, {"columns", 19}, {"cuda-block", 96}});
     d.grading_case({{"rows", 67}, {"columns", 1025}, {"cuda-block", 256}});

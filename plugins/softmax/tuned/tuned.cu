@@ -1,8 +1,8 @@
-// Softmax at the speed of a copy. A row is read once and held on the chip until its sum is known,
+// Softmax at the speed of a copy. A row is read once and held in registers until its sum is known,
 // so nothing moves but what a copy moves. Who holds a row depends on its length:
 //
-//   under 32, no multiple of 4   one thread, in shared memory
-//   up to 512                    some lanes of a warp, in registers
+//   under 32, no multiple of 4   some lanes of a warp, a float each
+//   up to 512                    some lanes of a warp, several floats each
 //   up to 8,192                  a block
 //   up to 262,144                a cluster of blocks (cluster.cuh)
 //
@@ -34,48 +34,33 @@ using Kernel = Layout::Kernel;
 
 constexpr unsigned short_block = SHORT_BLOCK;
 constexpr unsigned most_quads = 8;  // with 16, too few threads fit to keep memory busy
-static_assert(short_block % 32 == 0 && short_block <= 256 && PIECE >= 1024);
+static_assert(short_block % 32 == 0 && short_block <= 512 && PIECE >= 1024);
 
-// The rows of a block of softmax_tiny: enough for about 4 KiB, or starting the blocks would take
-// longer than moving their data.
-unsigned tiny_rows(unsigned columns) { return short_block * (columns < 8 ? 8 / columns : 1); }
+// Rows this short would be mostly head and tail, so a lane takes a single float. It takes one from
+// each of several rows, since 4 bytes a thread are too few to keep memory busy.
+constexpr unsigned tiny_block = 256;
+constexpr unsigned tiny_rows = 4;
 
-// Rows this short are mostly head and tail. So a block copies many of them to shared memory as one
-// stretch, and a thread takes whole rows from there. Lanes are a row apart, and since that is no
-// multiple of 4 words, at most two meet in a bank.
-__global__ void softmax_tiny(const float* x, float* y, std::size_t count, unsigned columns,
-                             unsigned tile_size) {
-  extern __shared__ float tile[];
-  const std::size_t start = std::size_t{blockIdx.x} * tile_size;
-  const unsigned length = count - start < tile_size ? count - start : tile_size;
-  for (unsigned first = threadIdx.x; first < length; first += 8 * short_block) {
-    float loaded[8] = {};
+template <unsigned lanes>
+__global__ void softmax_tiny(const float* x, float* y, std::size_t count, unsigned columns) {
+  const unsigned lane = threadIdx.x % lanes;
+  const unsigned step = tiny_block / lanes * columns;
+  const std::size_t first =
+      std::size_t{blockIdx.x} * tiny_rows * step + threadIdx.x / lanes * columns + lane;
+  const auto exists = [&](unsigned k) { return lane < columns && first + k * step < count; };
+
+  float values[tiny_rows];
 #pragma unroll
-    for (unsigned k = 0; k < 8; ++k) {
-      if (first + k * short_block < length) loaded[k] = x[start + first + k * short_block];
-    }
+  for (unsigned k = 0; k < tiny_rows; ++k) values[k] = exists(k) ? x[first + k * step] : -INFINITY;
 #pragma unroll
-    for (unsigned k = 0; k < 8; ++k) {
-      if (first + k * short_block < length) tile[first + k * short_block] = loaded[k];
-    }
+  for (unsigned k = 0; k < tiny_rows; ++k) {
+    const float term = fast_exp(values[k] - group_max(values[k], lanes));
+    values[k] = __fdividef(term, group_sum(term, lanes));
   }
-  __syncthreads();
-
-  for (unsigned first = threadIdx.x * columns; first < length; first += short_block * columns) {
-    float* const row = &tile[first];
-    float max = -FLT_MAX;
-#pragma unroll 1
-    for (unsigned i = 0; i < columns; ++i) max = fmaxf(max, row[i]);
-    float sum = 0;
-#pragma unroll 1
-    for (unsigned i = 0; i < columns; ++i) sum += row[i] = fast_exp(row[i] - max);
-    const float scale = __fdividef(1, sum);
-#pragma unroll 1
-    for (unsigned i = 0; i < columns; ++i) row[i] *= scale;
+#pragma unroll
+  for (unsigned k = 0; k < tiny_rows; ++k) {
+    if (exists(k)) y[first + k * step] = values[k];
   }
-  __syncthreads();
-
-  for (unsigned i = threadIdx.x; i < length; i += short_block) y[start + i] = tile[i];
 }
 
 // A row for each y of the block. Its lanes need neither shared memory nor a barrier.
@@ -140,6 +125,16 @@ unsigned threads_for(unsigned length, unsigned quads) {
   return threads <= 32 ? std::bit_ceil(threads) : divided_up(threads, 32) * 32;
 }
 
+// Takes the fewest lanes that hold a row.
+template <unsigned lanes>
+void launch_tiny(const float* x, float* y, gpuhost::MatrixShape shape) {
+  if constexpr (lanes > 1) {
+    if (shape.columns <= lanes / 2) return launch_tiny<lanes / 2>(x, y, shape);
+  }
+  const unsigned blocks = gpuhost::Launch::blocks_for(shape.rows, tiny_block / lanes * tiny_rows);
+  softmax_tiny<lanes><<<blocks, tiny_block>>>(x, y, shape.count(), shape.columns);
+}
+
 template <unsigned quads>
 void launch_held(const float* x, float* y, gpuhost::MatrixShape shape, unsigned threads) {
   if (threads <= 32) {
@@ -162,7 +157,7 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
   if (columns <= 8192) {
     const unsigned threads = threads_for(columns, 2);
     const bool is_full = 4 * columns >= 3 * 8 * threads;
-    const unsigned quads = is_full && threads <= 256 && columns > 8 ? 2 : 4;
+    const unsigned quads = threads <= 8 || (is_full && threads <= 256) ? 2 : 4;
     return {Kernel::held, quads, threads_for(columns, quads)};
   }
 
@@ -185,9 +180,7 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
 void launch_tuned(const float* x, float* y, gpuhost::MatrixShape shape, const Layout& layout,
                   Partial* partials) {
   if (layout.kernel == Kernel::tiny) {
-    const unsigned tile = tiny_rows(shape.columns) * shape.columns;
-    softmax_tiny<<<gpuhost::Launch::blocks_for(shape.count(), tile), short_block,
-                   tile * sizeof(float)>>>(x, y, shape.count(), shape.columns, tile);
+    launch_tiny<32>(x, y, shape);
   } else if (layout.kernel == Kernel::held) {
     const auto launch = layout.quads == 2   ? launch_held<2>
                         : layout.quads == 4 ? launch_held<4>
