@@ -85,15 +85,18 @@ template <int radius>
 __global__ void convolve_tiled(const float* in, const float* /*filter*/, float* out,
                                std::int64_t rows, std::int64_t columns) {
   // BEGIN SOLUTION
-  __shared__ float tile[tile_height + 2 * radius][tile_width + 2 * radius];
+  constexpr int height = tile_height + 2 * radius;
+  constexpr int width = tile_width + 2 * radius;
+  __shared__ float tile[height][width];
   const std::int64_t top = tile_top();
   const std::int64_t left = tile_left();
 
-  // With the halo there are more pixels than threads, so some threads load several.
-  for (int y = threadIdx.y; y < tile_height + 2 * radius; y += tile_height) {
-    for (int x = threadIdx.x; x < tile_width + 2 * radius; x += tile_width) {
-      tile[y][x] = pixel_or_zero(in, rows, columns, top + y - radius, left + x - radius);
-    }
+  // With the halo there are more pixels than threads, so the threads take them in several rounds.
+  for (int first = 0; first < height * width; first += tile_height * tile_width) {
+    const unsigned index = first + threadIdx.y * tile_width + threadIdx.x;
+    const unsigned y = index / width;
+    const unsigned x = index % width;
+    if (y < height) tile[y][x] = pixel_or_zero(in, rows, columns, top + y - radius, left + x - radius);
   }
   __syncthreads();
 

@@ -22,6 +22,12 @@
 #define WARPS 4
 #endif
 
+// The blocks that a multiprocessor must have room for. Left to itself, the compiler saves registers
+// by starting a thread's loads a few at a time. With this leeway it starts most of them at once.
+#ifndef RESIDENT_BLOCKS
+#define RESIDENT_BLOCKS 5
+#endif
+
 namespace convolution {
 namespace {
 
@@ -53,7 +59,7 @@ __device__ void store(const float* from, float* to) {
 
 // The patch is `width` x `height`, and `columns` is a multiple of `width`.
 template <int radius, int width, int height>
-__global__ void __launch_bounds__(32 * WARPS)
+__global__ void __launch_bounds__(32 * WARPS, RESIDENT_BLOCKS)
     convolve_patches(const float* __restrict__ in, float* __restrict__ out, std::size_t rows,
                      std::size_t columns, Weights<radius> weights) {
   constexpr int side = 2 * radius + 1;

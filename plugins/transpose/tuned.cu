@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 #include "tuned.hpp"
 
@@ -31,7 +32,7 @@
 namespace transpose {
 namespace {
 
-constexpr unsigned sector = 8;  // floats
+constexpr int sector = 8;  // floats
 
 // Each row of `out` is cut into pieces of TILE_ROWS floats, one for each block. With `skewed`, the
 // cuts move back by up to 7 floats, to where a sector starts. How far differs from row to row, so
@@ -39,45 +40,51 @@ constexpr unsigned sector = 8;  // floats
 // the L2 cache.
 template <bool skewed>
 __global__ void __launch_bounds__(THREADS)
-    transpose_tiles(const float* __restrict__ in, float* __restrict__ out, std::size_t rows,
-                    std::size_t columns) {
-  constexpr unsigned above = skewed ? sector : 0;
-  constexpr unsigned height = above + TILE_ROWS;
+    transpose_tiles(const float* __restrict__ in, float* __restrict__ out, std::int64_t rows,
+                    std::int64_t columns, bool downwards) {
+  constexpr int above = skewed ? sector : 0;
+  constexpr int height = above + TILE_ROWS;
   __shared__ float tile[height][TILE_COLUMNS + 1];
 
-  // The grid lies over `out`. A row above the matrix wraps round to a huge number, so one
-  // comparison with `rows` tests both edges. Most tiles are inside, and skip the comparisons.
-  const std::size_t top = gpuhost::tile_column() * TILE_ROWS - above;
-  const std::size_t left = gpuhost::tile_row() * TILE_COLUMNS;
-  const bool inside = top < rows && top + height <= rows && left + TILE_COLUMNS <= columns;
+  const std::int64_t fast = gpuhost::tile_column();
+  const std::int64_t slow = gpuhost::tile_row();
+  const std::int64_t top = (downwards ? fast : slow) * TILE_ROWS - above;
+  const std::int64_t left = (downwards ? slow : fast) * TILE_COLUMNS;
+
+  // The part of the tile that is inside the matrix. From here on the tests take 32 bits, not 64.
+  const int first_y = top < 0 ? above : 0;
+  const int end_y = rows - top < height ? rows - top : height;
+  const int end_x = columns - left < TILE_COLUMNS ? columns - left : TILE_COLUMNS;
 
   {
-    constexpr unsigned step = THREADS / TILE_COLUMNS;
-    constexpr unsigned loads = (height + step - 1) / step;
-    const unsigned x = threadIdx.x % TILE_COLUMNS;
-    const unsigned first_y = threadIdx.x / TILE_COLUMNS;
-    const std::size_t first = (top + first_y) * columns + left + x;
-    float values[loads];
+    constexpr int step = THREADS / TILE_COLUMNS;
+    constexpr int loads = (height + step - 1) / step;
+    const int x = threadIdx.x % TILE_COLUMNS;
+    const int y = threadIdx.x / TILE_COLUMNS;
+    const float* from = in + (top + y) * columns + left + x;
+    float values[loads] = {};
 #pragma unroll
-    for (unsigned k = 0; k < loads; ++k) {
-      const unsigned y = first_y + k * step;
-      const bool wanted = y < height && (inside || (top + y < rows && left + x < columns));
-      values[k] = wanted ? in[first + k * step * columns] : 0;
+    for (int k = 0; k < loads; ++k, from += step * columns) {
+      if (x < end_x && y + k * step >= first_y && y + k * step < end_y) values[k] = *from;
     }
 #pragma unroll
-    for (unsigned k = 0; k < loads; ++k) {
-      if (first_y + k * step < height) tile[first_y + k * step][x] = values[k];
+    for (int k = 0; k < loads; ++k) {
+      if (y + k * step < height) tile[y + k * step][x] = values[k];
     }
   }
   __syncthreads();
 
-  constexpr unsigned step = THREADS / TILE_ROWS;
+  // A thread's rows of `out` are a multiple of 8 apart, so they all have the same skew.
+  constexpr int step = THREADS / TILE_ROWS;
+  static_assert(step % sector == 0, "THREADS must be at least 8 times TILE_ROWS");
+  const int x = threadIdx.x / TILE_ROWS;
+  const std::int64_t row_start = (left + x) * rows;
+  const int y = threadIdx.x % TILE_ROWS + (skewed ? above - (row_start & (sector - 1)) : 0);
+  if (y < first_y || y >= end_y) return;
+  float* to = out + row_start + top + y;
 #pragma unroll
-  for (unsigned k = 0; k < TILE_COLUMNS / step; ++k) {
-    const unsigned x = threadIdx.x / TILE_ROWS + k * step;
-    const std::size_t row_start = (left + x) * rows;
-    const unsigned y = threadIdx.x % TILE_ROWS + (skewed ? above - row_start % sector : 0);
-    if (inside || (top + y < rows && left + x < columns)) out[row_start + top + y] = tile[y][x];
+  for (int k = 0; k < TILE_COLUMNS; k += step, to += step * rows) {
+    if (x + k < end_x) *to = tile[y][x + k];
   }
 }
 
@@ -138,9 +145,13 @@ void launch_tuned(const float* in, float* out, std::size_t rows, std::size_t col
   // Skewing pays only where a row of `out` has several cuts.
   const bool skewed = rows % sector != 0 && rows > 2 * TILE_ROWS;
   const auto kernel = skewed ? transpose_tiles<true> : transpose_tiles<false>;
-  const dim3 grid =
-      gpuhost::tile_grid({columns, skewed ? rows + sector - 1 : rows}, {TILE_COLUMNS, TILE_ROWS});
-  kernel<<<grid, THREADS>>>(in, out, rows, columns);
+  const std::size_t covered = skewed ? rows + sector - 1 : rows;
+
+  // Short rows of `in` share many of their sectors with the next tile across, so that one goes next.
+  const bool downwards = columns > 512;
+  const dim3 grid = downwards ? gpuhost::tile_grid({columns, covered}, {TILE_COLUMNS, TILE_ROWS})
+                              : gpuhost::tile_grid({covered, columns}, {TILE_ROWS, TILE_COLUMNS});
+  kernel<<<grid, THREADS>>>(in, out, rows, columns, downwards);
 }
 
 }  // namespace transpose
