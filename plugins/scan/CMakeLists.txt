@@ -1,0 +1,5 @@
+gpuhost_add_plugin(scan
+  SOURCES exercise.cu launches.cu tuned.cu
+  LEARNER_SOURCES kernels.cu
+  CUDA_SOURCES peers/cub.cu
+  TESTS tests/scan_test.cpp)

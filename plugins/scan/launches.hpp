@@ -1,0 +1,40 @@
+// How each variant is started. All arrays are in device memory, and aligned to 16 bytes.
+#pragma once
+
+#include <gpuhost/library.hpp>
+
+#include <cstddef>
+
+#include "kernels.cuh"
+
+namespace scan {
+
+struct Arrays {
+  const unsigned* in;
+  unsigned* out;
+  std::size_t n;
+};
+
+// A rung whose kernel scans each tile by itself.
+struct TileScan {
+  void (*kernel)(const unsigned* in, unsigned* out, std::size_t n, unsigned* totals);
+  unsigned per_thread;     // elements
+  unsigned words_per_warp;  // of dynamic shared memory
+};
+
+// These get room for as many totals or notices as the function before them asks for.
+std::size_t count_totals(std::size_t n, std::size_t tile);
+void scan_in_levels(const TileScan& rung, unsigned threads, Arrays arrays, unsigned* totals);
+
+std::size_t count_notices(std::size_t n, unsigned threads);
+void scan_in_one_pass(unsigned threads, Arrays arrays, Notice* notices);
+
+// The notices are zero when they are new, and need no clearing after that. `serial` counts the
+// launches that have used them, from 1.
+std::size_t count_tuned_notices(std::size_t n);
+void scan_tuned(Arrays arrays, Notice* notices, unsigned serial);
+
+// With no storage, this only returns the bytes of it that it needs.
+GPUHOST_GPU_ONLY std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes);
+
+}  // namespace scan
