@@ -1,34 +1,179 @@
-// Picks the fastest kernel for bf16 that the device can run.
+// The host's side of the tuned variant for bf16. It picks a kernel for the sides and the GPU:
+//
+//   no bf16 on tensor cores, before sm_80      matmul_without_tensor_cores
+//   a very small or very thin product          matmul_thin
+//   Hopper, with machine code for sm_90a       matmul_wgmma
+//   any other GPU, and the simulator           the rung `mma`
+#include <cuda.h>
 #include <cuda_bf16.h>
 
+#include <gpuhost/device.hpp>
+#include <gpuhost/error.hpp>
+
+#include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <string>
 
 #include "launch.hpp"
-#include "tensor_cores.cuh"
+#include "side_kernels.cuh"
+#include "tiling.hpp"
+#include "wgmma_kernel.cuh"
 
 namespace matmul::bf16 {
 namespace {
 
-// For a GPU whose tensor cores have no bf16: tiles of 16 x 16 in shared memory, on ordinary cores.
-__global__ void matmul_without_tensor_cores(Product product) {
-  __shared__ float a_tile[16][17];
-  __shared__ float b_tile[16][17];
-  const auto [a, b, c, m, n, k] = product;
-  const unsigned x = threadIdx.x % 16;
-  const unsigned y = threadIdx.x / 16;
-  const std::size_t across = (n + 15) / 16;
-  const std::size_t top = blockIdx.x / across * 16;
-  const std::size_t left = blockIdx.x % across * 16;
-  float sum = 0;
-  for (std::size_t p = x; p - x < k; p += 16) {
-    a_tile[y][x] = top + y < m && p < k ? __bfloat162float(a[(top + y) * k + p]) : 0;
-    b_tile[y][x] = left + y < n && p < k ? __bfloat162float(b[(left + y) * k + p]) : 0;
-    __syncthreads();
-    for (int i = 0; i < 16; ++i) sum += a_tile[y][i] * b_tile[x][i];
-    __syncthreads();
+// The compute capability does not tell whether wgmma is there, since a Hopper may be running PTX
+// for plain sm_90. This variable is loaded with the kernels, so it has their architecture.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+__device__ bool compiled_with_wgmma = true;
+#else
+__device__ bool compiled_with_wgmma = false;
+#endif
+
+bool has_wgmma() {
+  bool answer = false;
+  cudaMemcpyFromSymbol(&answer, compiled_with_wgmma, sizeof answer);
+  return answer;
+}
+
+// A launch with what <<<>>> cannot say.
+struct Launch {
+  dim3 grid, block;
+  unsigned shared_bytes = 0;
+  unsigned cluster = 1;
+  bool starts_early = false;  // see let_next_kernel_start
+
+  template <class... Arguments>
+  void operator()(void (*kernel)(Arguments...), const Arguments&... arguments) const {
+    cudaLaunchAttribute attributes[2] = {};
+    cudaLaunchConfig_t config{grid, block, shared_bytes, nullptr, attributes, 0};
+    if (cluster > 1) {
+      attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
+      attributes[config.numAttrs++].val.clusterDim = {cluster, 1, 1};
+    }
+    if (starts_early) {
+      attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    cudaLaunchKernelEx(&config, kernel, arguments...);
   }
-  if (top + y < m && left + x < n) c[(top + y) * n + left + x] = __float2bfloat16(sum);
+};
+
+unsigned blocks_for(std::size_t work, std::size_t in_block) { return divide_up(work, in_block); }
+
+Slices allocate_slices(gpuhost::Device& device, const Product& product, unsigned count) {
+  const unsigned pairs = divide_up(product.n, 2);
+  if (count == 1) return {nullptr, 1, pairs};
+  return {device.scratch<float2>("sums of slices", count * product.m * pairs).data(), count, pairs};
+}
+
+void add_slices(const Product& product, const Slices& slices, bool on_hopper) {
+  if (slices.count == 1) return;
+  const unsigned sharing = slices.count > 32 ? 8 : slices.count > 8 ? 4 : 1;
+  const dim3 block(256 / sharing, sharing);
+  Launch{.grid = blocks_for(product.m * slices.pairs, block.x),
+         .block = block,
+         .starts_early = on_hopper}(matmul_add_slices, product, slices);
+}
+
+// The driver makes the tensor maps. Its function is asked for through the runtime, because a plugin
+// that is linked to the driver's library would not load on a machine without a GPU.
+CUtensorMap map_of(const void* matrix, std::size_t rows, std::size_t columns, unsigned box_rows) {
+  void* encode = nullptr;
+#if CUDART_VERSION >= 12050
+  cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault);
+#else
+  cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &encode, cudaEnableDefault);
+#endif
+  if (encode == nullptr) throw gpuhost::MachineError("the driver lacks cuTensorMapEncodeTiled");
+
+  const cuuint64_t sides[] = {columns, rows};
+  const cuuint64_t pitch[] = {columns * sizeof(__nv_bfloat16)};
+  const cuuint32_t box[] = {step_depth, box_rows};
+  const cuuint32_t every_element[] = {1, 1};
+  CUtensorMap map;
+  const CUresult status = reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(encode)(
+      &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sides, pitch, box,
+      every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+      CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  if (status != CUDA_SUCCESS) {
+    throw gpuhost::MachineError("cuTensorMapEncodeTiled failed with status " +
+                                std::to_string(status));
+  }
+  return map;
+}
+
+std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& product,
+                                    const Tiling& tiling) {
+  const auto [a, b, c, m, n, k] = product;
+  Job job{};
+  job.product = product;
+  job.tiling = tiling;
+  job.down = tiling.down(m);
+  job.across = tiling.across(n);
+  job.steps = tiling.steps(k);
+  job.slices = allocate_slices(device, product, divide_up(k, std::size_t{job.steps} * step_depth));
+
+  // Long rows are padded to whole lines of 128 bytes, which TMA loads fastest.
+  const std::size_t unit = k % 8 == 0 || k < 256 ? 8 : step_depth;
+  const unsigned pieces = divide_up(k, unit) * unit / 8;
+  uint4* const padded =
+      k % 8 == 0 ? nullptr : device.scratch<uint4>("padded rows", (m + n) * pieces).data();
+  const unsigned rows_of_a = std::min<std::size_t>(tiling.height, divide_up(m, 8) * 8);
+  const void* const from_a = padded != nullptr ? static_cast<const void*>(padded) : a;
+  const void* const from_b = padded != nullptr ? static_cast<const void*>(padded + m * pieces) : b;
+  job.a = map_of(from_a, m, std::size_t{8} * pieces, rows_of_a);
+  job.b = map_of(from_b, n, std::size_t{8} * pieces, tiling.width / tiling.cluster);
+  if (n % 8 == 0) job.c = map_of(c, m, n, patch_rows);
+
+  // A block may have 227 KiB of shared memory, of which the barriers take one.
+  constexpr unsigned shared_bytes = 226 * 1024;
+  const unsigned patches_bytes = 2 * tiling.height * row_bytes;
+  const std::size_t rounds = tiling.rounds(m, n, device.info().multiprocessors);
+  job.loaded_bytes = (rows_of_a + tiling.width) * row_bytes;
+  job.stage_bytes = (tiling.height + tiling.width) * row_bytes;
+  job.stages = std::min<std::size_t>(
+      {(shared_bytes - patches_bytes) / job.stage_bytes, most_stages, rounds * job.steps});
+  cudaFuncSetAttribute(matmul_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+
+  // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on
+  // 128 each block keeps its rows of A from round to round, which saves 0.7%.
+  const Launch launch{
+      .grid = {blocks_for(tiling.tiles(m, n), rounds) * tiling.cluster, job.slices.count},
+      .block = 128 + 2 * tiling.height,
+      .shared_bytes = job.stages * job.stage_bytes + patches_bytes,
+      .cluster = tiling.cluster,
+      .starts_early = padded != nullptr};
+  return [job, launch, padded, pieces] {
+    if (padded != nullptr) {
+      const unsigned blocks = blocks_for((job.product.m + job.product.n) * pieces, 256);
+      matmul_pad_rows<<<blocks, 256>>>(job.product, padded, pieces);
+    }
+    launch(matmul_wgmma, job);
+    add_slices(job.product, job.slices, true);
+  };
+}
+
+// matmul_thin reads A once for every 16 columns of C, and B once for every 16 rows.
+bool is_thin(const Product& p) {
+  const double terms = 256.0 * divide_up(p.m, 16) * divide_up(p.n, 16) * p.k;
+  return std::min(p.m, p.n) <= 16 || (terms <= 2e7 && p.m * p.n <= 1 << 17);
+}
+
+std::function<void()> prepare_thin(gpuhost::Device& device, const Product& product) {
+  const unsigned across = blocks_for(product.n, 16);
+  const unsigned blocks = blocks_for(product.m, 16) * across;
+  const unsigned warps = std::min(blocks_for(product.k, 32), 16U);
+  // Slices take a second kernel, so each must spare the warps a few trips to DRAM.
+  const std::size_t wanted = 2 * device.info().multiprocessors / blocks;
+  const Slices slices = allocate_slices(
+      device, product, std::max<std::size_t>(std::min(wanted, product.k / 2048), 1));
+  auto* const kernel = product.k % 8 == 0 ? matmul_thin<true> : matmul_thin<false>;
+  return [=, on_hopper = has_wgmma()] {
+    kernel<<<dim3(blocks, slices.count), dim3(32, warps)>>>(product, slices, across);
+    add_slices(product, slices, on_hopper);
+  };
 }
 
 }  // namespace
@@ -42,10 +187,17 @@ std::string why_no_tensor_cores() {
          std::to_string(loaded.ptxVersion);
 }
 
-std::function<void()> prepare_tuned(gpuhost::Device&, const Product& product) {
-  if (why_no_tensor_cores().empty()) return [=] { launch_mma(product); };
-  const auto blocks = static_cast<unsigned>((product.m + 15) / 16 * ((product.n + 15) / 16));
-  return [=] { matmul_without_tensor_cores<<<blocks, 256>>>(product); };
+std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& product) {
+  if (!why_no_tensor_cores().empty()) {
+    const unsigned across = blocks_for(product.n, 16);
+    const unsigned blocks = blocks_for(product.m, 16) * across;
+    return [=] { matmul_without_tensor_cores<<<blocks, dim3(16, 16)>>>(product, across); };
+  }
+  if (is_thin(product)) return prepare_thin(device, product);
+  if (!has_wgmma()) return [=] { launch_mma(product); };
+  const unsigned multiprocessors = device.info().multiprocessors;
+  return prepare_wgmma(device, product,
+                       choose_tiling(product.m, product.n, product.k, multiprocessors));
 }
 
 }  // namespace matmul::bf16

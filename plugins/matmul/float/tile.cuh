@@ -1,0 +1,81 @@
+// The shapes of the tuned float kernel's tiles, and which part of the product a block works on.
+#pragma once
+
+#include <cstddef>
+
+#include "schedule.hpp"
+
+// `gpuhost --search` can try others in place of these.
+#ifndef LARGE_STAGES
+#define LARGE_STAGES 4
+#endif
+#ifndef MEDIUM_STAGES
+#define MEDIUM_STAGES 3
+#endif
+
+namespace matmul {
+
+// A tile of c is shared out three times: among warps, among each warp's lanes, and among each
+// lane's registers.
+template <int warps_down_, int warps_across_, int lanes_down_, int thread_rows_,
+          int thread_columns_>
+struct Tile {
+  static constexpr int warps_across = warps_across_;
+  static constexpr int lanes_down = lanes_down_;
+  static constexpr int lanes_across = 32 / lanes_down;
+  static constexpr int thread_rows = thread_rows_;
+  static constexpr int thread_columns = thread_columns_;
+  static constexpr int rows = warps_down_ * lanes_down * thread_rows;
+  static constexpr int columns = warps_across * lanes_across * thread_columns;
+  static constexpr int threads = 32 * warps_down_ * warps_across;
+
+  // A shape may hide these with its own.
+  static constexpr int depth = 16;          // the terms of one step along k
+  static constexpr int stages = 4;          // the steps that shared memory holds
+  static constexpr int resident = 6;        // the blocks that a multiprocessor has registers for
+  static constexpr bool is_packed = false;  // see `pack` in tuned.cu
+};
+
+// 128 x 128. Six reads of shared memory feed 128 multiply-adds. A step of 16 terms would be more
+// than 32 KiB of machine code, which was 4% slower.
+struct LargeTile : Tile<2, 2, 8, 8, 16> {
+  static constexpr int depth = 8;
+  static constexpr int stages = LARGE_STAGES;
+  static constexpr int resident = 2;
+  static constexpr bool is_packed = true;
+};
+
+// 64 x 128, for products on which packing would cost more than it gains.
+struct MediumTile : Tile<2, 2, 4, 8, 8> {
+  static constexpr int stages = MEDIUM_STAGES;
+  static constexpr int resident = 4;
+};
+
+// 32 x 32, so that a small product still has blocks for the whole GPU.
+struct SmallTile : Tile<2, 1, 4, 4, 4> {};
+
+// 8 x 128 and 128 x 8. Where c is little more than a vector, a square tile would spend most of its
+// time on zeros.
+struct WideTile : Tile<1, 2, 2, 4, 4> {};
+struct TallTile : Tile<2, 1, 16, 4, 4> {};
+
+struct Job {
+  std::size_t top, left;  // the tile's corner in c
+  int first_step, steps;
+};
+
+__device__ inline Job job_of(unsigned block, const Schedule& s, int rows, int columns) {
+  unsigned tile = block;
+  int first_step = 0;
+  int steps = s.steps;
+  if (block >= s.whole_tiles) {
+    const unsigned piece = block - s.whole_tiles;
+    tile = s.whole_tiles + piece % s.cut_tiles;
+    first_step = static_cast<int>(piece / s.cut_tiles) * s.piece_steps;
+    steps = min(s.piece_steps, s.steps - first_step);
+  }
+  return {std::size_t{tile / s.tiles_across} * rows, std::size_t{tile % s.tiles_across} * columns,
+          first_step, steps};
+}
+
+}  // namespace matmul

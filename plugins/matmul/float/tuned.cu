@@ -1,0 +1,187 @@
+// Puts the tuned float product together: it picks a tile, and runs the kernel of pipeline.cuh
+// between two small ones that only some products need.
+#include <gpuhost/tile_grid.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "../kernels.cuh"
+#include "launch.hpp"
+#include "pipeline.cuh"
+#include "schedule.hpp"
+
+namespace matmul {
+namespace {
+
+constexpr int pack_side = 64;
+constexpr int pack_threads = 256;
+
+// Copies a matrix into a larger one, with zeros beyond its edges, and may transpose it on the way.
+// For a large product this takes 1% of the time and saves 7%, since the main kernel then copies 16
+// bytes at once, with no tests, whatever the sides are.
+template <bool transpose>
+__global__ void pack(const float* from, std::size_t rows, std::size_t columns, float* to,
+                     std::size_t to_rows, std::size_t to_columns) {
+  constexpr int apart = pack_threads / pack_side;
+  constexpr int count = pack_side / apart;
+  const std::size_t top = gpuhost::tile_row() * pack_side;
+  const std::size_t left = gpuhost::tile_column() * pack_side;
+  const unsigned x = threadIdx.x % pack_side;
+  const unsigned y = threadIdx.x / pack_side;
+
+  float values[count];
+#pragma unroll
+  for (int i = 0; i < count; ++i) {
+    const std::size_t row = top + y + i * apart;
+    values[i] = row < rows && left + x < columns ? from[row * columns + left + x] : 0;
+  }
+  if constexpr (transpose) {
+    __shared__ float tile[pack_side][pack_side + 1];
+#pragma unroll
+    for (int i = 0; i < count; ++i) tile[y + i * apart][x] = values[i];
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < count; ++i) values[i] = tile[x][y + i * apart];
+  }
+#pragma unroll
+  for (int i = 0; i < count; ++i) {
+    const std::size_t row = (transpose ? left : top) + y + i * apart;
+    const std::size_t column = (transpose ? top : left) + x;
+    if (row < to_rows && column < to_columns) to[row * to_columns + column] = values[i];
+  }
+  // The main kernel waits only for this one, so this one must not end before those ahead of it.
+  wait_for_kernel_ahead();
+}
+
+constexpr int add_threads = 128;
+
+// A thread adds up four elements of a cut tile. The order is fixed, so unlike atomics this gives
+// the same bits on every run.
+__global__ void add_pieces(Product p, Schedule schedule, int rows, int columns,
+                           const float4* pieces) {
+  const Job job = job_of(schedule.whole_tiles + blockIdx.x, schedule, rows, columns);
+  const unsigned four = blockIdx.y * add_threads + threadIdx.x;
+  const std::size_t row = job.top + 4 * four / columns;
+  const std::size_t column = job.left + 4 * four % columns;
+  wait_for_kernel_ahead();
+  if (row >= p.m || column >= p.n) return;
+
+  // All the loads of a batch are under way before the first is used.
+  constexpr unsigned batch = 8;
+  const std::size_t fours = rows * columns / 4;
+  float4 sum{};
+  for (unsigned first = 0; first < schedule.pieces; first += batch) {
+    float4 parts[batch] = {};
+#pragma unroll
+    for (unsigned i = 0; i < batch; ++i) {
+      const unsigned piece = (first + i) * schedule.cut_tiles + blockIdx.x;
+      if (first + i < schedule.pieces) parts[i] = pieces[piece * fours + four];
+    }
+#pragma unroll
+    for (const float4& part : parts) {
+      sum = {sum.x + part.x, sum.y + part.y, sum.z + part.z, sum.w + part.w};
+    }
+  }
+  store_sums(&p.c[row * p.n + column], sum, static_cast<int>(p.n - column), p.n % 4 == 0);
+}
+
+// With `early`, the kernel is set up while the one ahead of it ends, which saves a microsecond or
+// two. It must then call wait_for_kernel_ahead before it reads that one's results.
+template <class... Parameters, class... Arguments>
+void start(void (*kernel)(Parameters...), dim3 grid, int threads, bool early,
+           Arguments... arguments) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{};
+  config.gridDim = grid;
+  config.blockDim = threads;
+  config.attrs = &attribute;
+  config.numAttrs = early ? 1 : 0;
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// One shape of tile, as values.
+struct Candidate {
+  const char* name;
+  void (*kernel)(Product, Sources, Schedule, float*);
+  int threads;
+  TileCost tile;
+};
+
+template <class T>
+Candidate candidate(const char* name, double gigaflops, double gigaflops_alone) {
+  int resident = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, matmul_pipelined<T>, T::threads, 0);
+  return {name,
+          matmul_pipelined<T>,
+          T::threads,
+          {T::rows, T::columns, T::depth, T::is_packed, resident, gigaflops * 1e9,
+           gigaflops_alone * 1e9}};
+}
+
+std::function<void()> prepare(gpuhost::Device& device, const Product& p, const Candidate& chosen,
+                              const Schedule& schedule) {
+  const TileCost tile = chosen.tile;
+  const std::size_t m = round_up(p.m, tile.rows);
+  const std::size_t n = round_up(p.n, tile.columns);
+  const std::size_t k = round_up(p.k, tile.depth);
+  const auto scratch = [&device](bool is_needed, const char* name, std::size_t count) {
+    return is_needed ? device.scratch<float>(name, count).data() : nullptr;
+  };
+  float* const packed_a = scratch(tile.is_packed, "packed a", k * m);
+  float* const packed_b = scratch(tile.is_packed && (n != p.n || k != p.k), "packed b", k * n);
+  const std::size_t tile_size = std::size_t(tile.rows) * tile.columns;
+  float* const pieces =
+      scratch(schedule.cut_tiles > 0, "pieces", tile_size * schedule.cut_tiles * schedule.pieces);
+  const Sources sources{packed_a ? packed_a : p.a, packed_b ? packed_b : p.b, packed_a ? m : p.k,
+                        packed_b ? n : p.n};
+
+  // Code that was compiled for a GPU before Hopper cannot wait, whichever GPU runs it.
+  cudaFuncAttributes attributes{};
+  cudaFuncGetAttributes(&attributes, add_pieces);
+  const bool early = attributes.ptxVersion >= 90;
+
+  return [=] {
+    if (packed_a) {
+      start(pack<true>, gpuhost::tile_grid({m, k}, {pack_side, pack_side}), pack_threads, false,
+            p.a, p.m, p.k, packed_a, k, m);
+    }
+    if (packed_b) {
+      start(pack<false>, gpuhost::tile_grid({k, n}, {pack_side, pack_side}), pack_threads, early,
+            p.b, p.k, p.n, packed_b, k, n);
+    }
+    start(chosen.kernel, schedule.blocks(), chosen.threads, early && packed_a, p, sources, schedule,
+          pieces);
+    if (pieces) {
+      start(add_pieces, dim3(schedule.cut_tiles, tile_size / 4 / add_threads), add_threads, early,
+            p, schedule, tile.rows, tile.columns, reinterpret_cast<const float4*>(pieces));
+    }
+  };
+}
+
+}  // namespace
+
+std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
+                                    const std::string& tile) {
+  // The GFLOP/s of one of an H200's multiprocessors: when it is full, and with a single block.
+  const Candidate candidates[] = {
+      candidate<LargeTile>("large", 418, 390), candidate<MediumTile>("medium", 392, 322),
+      candidate<SmallTile>("small", 250, 115), candidate<WideTile>("wide", 150, 30),
+      candidate<TallTile>("tall", 150, 30)};
+
+  const Candidate* best = nullptr;
+  Schedule schedule;
+  for (const Candidate& each : candidates) {
+    if (tile != "auto" && tile != each.name) continue;
+    const Schedule own = best_schedule(p.m, p.n, p.k, each.tile, device.info().multiprocessors);
+    if (best == nullptr || own.seconds < schedule.seconds) {
+      best = &each;
+      schedule = own;
+    }
+  }
+  return prepare(device, p, *best, schedule);
+}
+
+}  // namespace matmul
