@@ -3,7 +3,7 @@
 //   d.variant("cudnn", "cudnnSoftmaxForward").peer().needs_gpu().skip_if(gpuhost::why_no_cudnn)
 //
 // Make descriptors where the variant allocates, and call GPUHOST_CUDNN where it runs. Code that
-// names cuDNN's types outside those macros goes under `#if GPUHOST_HAS_CUDNN`.
+// makes a descriptor, or names one of cuDNN's types, goes under `#if GPUHOST_HAS_CUDNN`.
 #pragma once
 
 #include <gpuhost/library.hpp>

@@ -17,9 +17,11 @@
 #include <gpuhost/launch.hpp>
 #include <gpuhost/verdict.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 namespace gpuhost {
@@ -48,7 +50,6 @@ __global__ void read_limit(const unsigned char* from, std::size_t bytes, unsigne
     if (i < bytes / 16) words[k] = reinterpret_cast<const uint4*>(from)[i];
   }
   unsigned sum = first < bytes % 16 ? from[bytes - 1 - first] : 0;
-  if (first == 0) ++sum;
 #pragma unroll
   for (const uint4& word : words) sum += word.x + word.y + word.z + word.w;
 
@@ -61,16 +62,22 @@ __global__ void read_limit(const unsigned char* from, std::size_t bytes, unsigne
   sums[blockIdx.x] = sum;
 }
 
-inline unsigned read_sum(const void* from, std::size_t bytes) {
+// What read_limit must leave in `sums`, where a block reads `per_block` bytes.
+inline std::vector<unsigned> read_sums(const void* from, std::size_t bytes, std::size_t per_block) {
   const auto* const start = static_cast<const unsigned char*>(from);
-  unsigned sum = 0;
-  for (std::size_t i = 0; i < bytes / 16 * 16; i += 4) {
-    unsigned word = 0;
-    std::memcpy(&word, start + i, 4);
-    sum += word;
+  const std::size_t whole = bytes / 16 * 16;
+  std::vector<unsigned> sums(Launch::blocks_for(bytes, per_block));
+  for (std::size_t first = 0; first < whole; first += per_block) {
+    unsigned sum = 0;
+    for (std::size_t i = first, end = std::min(first + per_block, whole); i < end; i += 4) {
+      unsigned word = 0;
+      std::memcpy(&word, start + i, 4);
+      sum += word;
+    }
+    sums[first / per_block] = sum;
   }
-  for (std::size_t i = bytes / 16 * 16; i < bytes; ++i) sum += start[i];
-  return sum;
+  for (std::size_t i = whole; i < bytes; ++i) sums[0] += start[i];
+  return sums;
 }
 
 }  // namespace detail
@@ -79,6 +86,9 @@ inline unsigned read_sum(const void* from, std::size_t bytes) {
 template <class Class, class T>
 Variant add_copy_limit(Description& d, Buffer<T> Class::*from, Buffer<T> Class::*to) {
   const auto copy = [from, to](Class& exercise) {
+    if ((exercise.*from).size() != (exercise.*to).size()) {
+      throw std::invalid_argument("add_copy_limit needs two buffers of the same size");
+    }
     constexpr unsigned threads = 256;
     const std::size_t bytes = (exercise.*from).size() * sizeof(T);
     detail::copy_limit<threads><<<Launch::blocks_for(bytes, 16 * threads), threads>>>(
@@ -102,9 +112,10 @@ Variant add_read_limit(Description& d, Buffer<T> Class::*from) {
   const auto sums = std::make_shared<Buffer<unsigned>>();
   constexpr unsigned threads = 256;
   constexpr unsigned loads = 4;
+  constexpr unsigned per_block = 16 * loads * threads;
   const auto allocate = [from, sums](Class& exercise, Device& device) {
     const std::size_t bytes = (exercise.*from).size() * sizeof(T);
-    *sums = device.zeroed<unsigned>("sums", Launch::blocks_for(bytes, 16 * loads * threads));
+    *sums = device.output<unsigned>("sums", Launch::blocks_for(bytes, per_block));
     device.count_bytes(bytes);
   };
   const auto read = [from, sums](Class& exercise) {
@@ -115,11 +126,8 @@ Variant add_read_limit(Description& d, Buffer<T> Class::*from) {
   };
   const auto verify = [from, sums](Class& exercise, Verdict& verdict) {
     const std::vector<T> values = (exercise.*from).read();
-    unsigned sum = 0;
-    for (const unsigned part : sums->read()) sum += part;
-    // The sum starts at 1, so that even an input of zeros tells a run from none.
-    verdict.expect(sum == 1 + detail::read_sum(values.data(), values.size() * sizeof(T)),
-                   "the sum of what was read is not that of the input");
+    verdict.expect_equal(*sums,
+                         detail::read_sums(values.data(), values.size() * sizeof(T), per_block));
   };
   return d.variant("read", "only reads the input, as fast as memory allows")
       .limit()

@@ -15,18 +15,22 @@
 #endif
 
 #include <cuda_runtime.h>
-#include <gpuhost/launch.hpp>
 #include <gpuhost/matrix_shape.hpp>
 
+#include <climits>
 #include <cstddef>
 
 namespace gpuhost {
 
 inline dim3 tile_grid(MatrixShape matrix, MatrixShape tile) {
-  const unsigned down = Launch::blocks_for(matrix.rows, tile.rows);
-  const unsigned layers = Launch::blocks_for(down, 65'535);
-  return {Launch::blocks_for(matrix.columns, tile.columns), Launch::blocks_for(down, layers),
-          layers};
+  // A count that is too large must not wrap round to a small one, but have its launch refused.
+  const auto tiles = [](std::size_t length, std::size_t each) {
+    const std::size_t count = length == 0 ? 0 : (length - 1) / each + 1;
+    return count < UINT_MAX ? static_cast<unsigned>(count) : UINT_MAX;
+  };
+  const unsigned down = tiles(matrix.rows, tile.rows);
+  const unsigned layers = tiles(down, 65'535);
+  return {tiles(matrix.columns, tile.columns), tiles(down, layers), layers};
 }
 
 // The place of this block's tile, counted in tiles.
