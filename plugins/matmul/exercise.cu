@@ -1,4 +1,5 @@
 // The exercise: c = a * b in float or in bf16, by each rung of the two ladders and by cuBLAS.
+#include <gpuhost/cublas.hpp>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/result_file.hpp>
 #include <gpuhost/sides.hpp>
@@ -9,18 +10,20 @@
 #include <string>
 
 #include "bf16/launch.hpp"
-#include "cublas.cuh"
 #include "float/launch.hpp"
+#include "float/limit.cuh"
 #include "kernels.cuh"
-#include "matrices.hpp"
-#include "verify/factors.hpp"
-#include "verify/techniques.hpp"
+#include "matrices.cuh"
+#include "reference.hpp"
 
 namespace matmul {
 namespace {
 
 using Kernel = void(Product);
-using TensorLaunch = void(const bf16::Product&);
+using gpuhost::Counts;
+
+// What each float rung adds, in the ladder's order.
+enum class Lesson { none, coalescing, shared_tiles, register_tiles, wide_loads };
 
 // The host holds the factors of both tests and a copy on its way, and likewise the results.
 // On the device, `tuned` may add a packed copy of the factors.
@@ -28,8 +31,8 @@ gpuhost::MemoryNeed memory_need(const gpuhost::Parameters& p) {
   const auto side = [&p](const char* name) { return static_cast<double>(gpuhost::side(p, name)); };
   const double factors = (side("m") + side("n")) * side("k");
   const double elements = factors + side("m") * side("n");
-  const double reference = p.has("input-a") ? 8 * side("m") * side("n") : 0;
-  return {.setup = 12 * elements + reference + 12 * side("k"),
+  const double reference = p.has("input-a") ? 16 * side("m") * side("n") : 0;
+  return {.setup = 12 * elements + reference + 4 * side("k"),
           .buffers = (p.text("type") == "bf16" ? 2 : 4) * (elements + factors)};
 }
 
@@ -60,12 +63,12 @@ class Matmul final : public gpuhost::Exercise {
     rung("shared-tiles", "tiles in shared memory", matmul_shared_tiles, Lesson::shared_tiles);
     rung("register-tiles", "8 x 8 sums a thread", matmul_register_tiles, Lesson::register_tiles);
     rung("wide-loads", "loads of 16 bytes", matmul_wide_loads, Lesson::wide_loads);
-    const auto tensor_rung = [&d](const char* name, const char* help, TensorLaunch* launch) {
+    const auto tensor_rung = [&d](const char* name, const char* help, auto* launch) {
       return d.variant(name, help)
           .takes({})
           .needs_nvcc()
           .skip_if([] { return bf16::why_no_tensor_cores(); })
-          .runs([launch](Matmul& self) { launch(self.in_bf16()); });
+          .runs([launch](Matmul& self) { launch(self.bf16s_.product()); });
     };
     tensor_rung("wmma", "bf16: tensor cores through nvcuda::wmma", bf16::launch_wmma);
     tensor_rung("mma", "bf16: mma and ldmatrix, with asynchronous copies", bf16::launch_mma);
@@ -79,8 +82,8 @@ class Matmul final : public gpuhost::Exercise {
         .peer()
         .needs_gpu()
         .skip_if(gpuhost::why_no_cublas)
-        .allocates([](Matmul&, gpuhost::Device& device) { set_up_cublas(device); })
-        .runs(&Matmul::cublas);
+        .allocates(&Matmul::allocate_cublas)
+        .runs([](Matmul& self) { self.with_matrices([](auto& matrices) { matrices.cublas(); }); });
     d.variant("fma", "float: only the multiply-adds, on registers")
         .limit()
         .runs([](Matmul& self) { self.limit_.launch(); })
@@ -111,68 +114,93 @@ class Matmul final : public gpuhost::Exercise {
   }
 
   void setup(const gpuhost::Problem& problem) override {
-    f_.m = gpuhost::side(problem, "m");
-    f_.n = problem.size("n");
-    f_.k = gpuhost::side(problem, "k");
-    f_.is_bf16 = problem.text("type") == "bf16";
+    f_ = {gpuhost::side(problem, "m"),
+          problem.size("n"),
+          gpuhost::side(problem, "k"),
+          problem.text("type") == "bf16",
+          {},
+          {}};
     if (problem.has("input-a")) {
       f_.a = gpuhost::read_matrix<float>(problem.text("input-a"));
       f_.b = gpuhost::read_matrix<float>(problem.text("input-b"));
-      reference_ = Reference::of(f_);
-    } else {
-      reference_ = Reference::of_random(f_, problem.random("factors").next());
     }
+    reference_ = reference_for(f_, problem.random("factors").next());
     exact_ = exact_product_like(f_, problem.random("exact").next());
     result_ = gpuhost::ResultFile(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
-    const std::size_t terms = f_.m * f_.n * f_.k;
-    if (device.variant() == "fma") {
-      limit_ = MultiplyAdds(device, terms);
-      return;
-    }
-    matrices_ = Matrices(device, f_);
-    using gpuhost::Arithmetic;
-    device.count_flops(2 * terms, f_.is_bf16 ? Arithmetic::tensor : Arithmetic::fp32);
+    if (device.variant() == "fma") return limit_.allocate(device, f_.m * f_.n * f_.k);
+    with_matrices([&](auto& matrices) { matrices.allocate(device, f_); });
   }
 
   void verify(gpuhost::Verdict& verdict) override {
-    matrices_.verify(verdict, reference_, result_);
+    with_matrices([&](auto& matrices) { matrices.verify(verdict, reference_, result_); });
   }
 
-  void cross_check(gpuhost::Trial& trial) override { matrices_.cross_check(trial, exact_); }
+  void cross_check(gpuhost::Trial& trial) override {
+    with_matrices([&](auto& matrices) { matrices.cross_check(trial, exact_); });
+  }
+
   void conclude(gpuhost::Conclusion& conclusion) override { result_.write(conclusion); }
 
  private:
-  void rung(Kernel* kernel, Lesson lesson) {
-    const bool is_small = lesson < Lesson::register_tiles;
-    const int tile = is_small ? small_tile : large_tile;
-    const int side = is_small ? small_tile : large_tile / per_thread;
-    kernel<<<gpuhost::tile_grid({f_.m, f_.n}, {tile, tile}), dim3(side, side)>>>(in_float());
+  template <class Use>
+  void with_matrices(const Use& use) {
+#ifndef GPUHOST_CPU  // that back end has no bf16, and skips every variant that would need it
+    if (f_.is_bf16) return use(bf16s_);
+#endif
+    use(floats_);
   }
 
+  void rung(Kernel* kernel, Lesson lesson) {
+    const bool is_small = lesson < Lesson::register_tiles;
+    const std::size_t tile = is_small ? small_tile : large_tile;
+    const int side = is_small ? small_tile : large_tile / per_thread;
+    const dim3 grid = gpuhost::tile_grid({f_.m, f_.n}, {tile, tile});
+    kernel<<<grid, dim3(side, side)>>>(floats_.product());
+  }
+
+  // Each rung is a lesson, so the right product by another way is not enough.
   void verify_rung(gpuhost::Verdict& verdict, Lesson lesson) {
     verify(verdict);
-    require_lesson(verdict, lesson, f_);
+    if (lesson == Lesson::coalescing) {
+      verdict.require("moves at most twice the ideal number of sectors",
+                      [](const Counts& c) { return c.sectors <= 2 * c.ideal_sectors; });
+    } else if (lesson >= Lesson::shared_tiles) {
+      verdict.require("uses shared memory", [](const Counts& c) { return c.shared_requests > 0; });
+    }
+
+    // The other two show in the counts only where the tiles are full.
+    if (lesson < Lesson::register_tiles || f_.m % 128 + f_.n % 128 + f_.k % 32 != 0) return;
+    const std::size_t elements = f_.m * f_.n;
+    verdict.require(
+        "makes at least 3 multiply-adds for each access to shared memory",
+        [terms = elements * f_.k](const Counts& c) { return terms >= c.shared_requests * 32 * 3; });
+    if (lesson < Lesson::wide_loads) return;
+    verdict.require("loads 16 bytes at a time from global memory", [elements](const Counts& c) {
+      return c.global_requests <= (c.global_bytes - 4 * elements) / (32 * 16) + elements / 32;
+    });
   }
 
   void allocate_tuned(gpuhost::Device& device) {
-    tuned_ = f_.is_bf16 ? bf16::prepare_tuned(device, in_bf16())
-                        : prepare_tuned(device, in_float(), device.launch().text("tile"));
+    tuned_ = f_.is_bf16 ? bf16::prepare_tuned(device, bf16s_.product())
+                        : prepare_tuned(device, floats_.product(), device.launch().text("tile"));
   }
 
-  void cublas() { f_.is_bf16 ? launch_cublas(in_bf16()) : launch_cublas(in_float()); }
-
-  Product in_float() const { return matrices_.product<Product>(); }
-  bf16::Product in_bf16() const { return matrices_.product<bf16::Product>(); }
+  // cuBLAS must make its sums in float, as we do, with no part of one rounded to bf16.
+  void allocate_cublas(gpuhost::Device& device) {
+    gpuhost::prepare_cublas(device);
+    GPUHOST_CUBLAS(cublasSetMathMode, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+  }
 
   Factors f_;
   Reference reference_;
   ExactProduct exact_;
   gpuhost::ResultFile result_;
 
-  Matrices matrices_;
+  Matrices<float, Product> floats_;
+  Matrices<__nv_bfloat16, bf16::Product> bf16s_;
   std::function<void()> tuned_;
   MultiplyAdds limit_;
 };

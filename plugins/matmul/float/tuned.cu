@@ -1,5 +1,6 @@
 // Puts the tuned float product together: it picks a tile, and runs the kernel of pipeline.cuh
 // between two small ones that only some products need.
+#include <gpuhost/device.hpp>
 #include <gpuhost/tile_grid.hpp>
 
 #include <cstddef>
