@@ -40,13 +40,27 @@ __device__ inline void arrive_in_block(unsigned barrier, unsigned block) {
       : "memory");
 }
 
-// Waits for the end of an even (0) or an odd (1) phase. On a new barrier, 1 does not wait.
-__device__ inline void wait_for_phase(unsigned barrier, unsigned parity) {
+// True once an even (0) or an odd (1) phase has ended. If it has not, the thread sleeps a moment.
+__device__ inline bool has_ended(unsigned barrier, unsigned parity) {
+  unsigned ended = 0;
   asm volatile(
-      "{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;"
-      "  @!p bra again; }" ::"r"(barrier),
-      "r"(parity)
+      "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
+      "  selp.u32 %0, 1, 0, p; }"
+      : "=r"(ended)
+      : "r"(barrier), "r"(parity)
       : "memory");
+  return ended != 0;
+}
+
+// On a new barrier, parity 1 does not wait. A wrong count of arrivals or bytes would hang the GPU,
+// so after some seconds this gives up and returns false.
+[[nodiscard]] __device__ inline bool wait_for_phase(unsigned barrier, unsigned parity) {
+  if (has_ended(barrier, parity)) return true;
+#pragma unroll 1
+  for (unsigned tries = 0; tries < 1 << 22; ++tries) {
+    if (has_ended(barrier, parity)) return true;
+  }
+  return false;
 }
 
 // The two halves of a barrier for the whole cluster, after which its mbarriers are ready for use.

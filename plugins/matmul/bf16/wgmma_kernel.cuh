@@ -121,7 +121,7 @@ __device__ void produce(const Job& job, uint2 corner) {
       const unsigned barrier = shared_address(&full[turn.stage]);
       const unsigned to_a = shared_address(tiles) + turn.stage * job.stage_bytes;
       const unsigned to_b = to_a + (job.tiling.height + own_half) * row_bytes;
-      wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1);
+      if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
       arrive_and_announce(barrier, job.loaded_bytes);
       start_load(to_a, job.a, corner.y, p, barrier);
       if (is_pair) {
@@ -141,7 +141,7 @@ __device__ void produce(const Job& job, uint2 corner) {
     // The block must stay until the other one's last arrivals have landed in its shared memory.
 #pragma unroll 1
   for (unsigned i = 0; is_pair && i < job.stages; ++i, turn.advance(job)) {
-    wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1);
+    if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
   }
 }
 
@@ -149,7 +149,7 @@ __device__ void produce(const Job& job, uint2 corner) {
 class Writer {
  public:
   __device__ Writer(const Job& job, unsigned warp)
-      : job_(job), buffer_(job.stages * job.stage_bytes + warp * 2 * patch_bytes) {}
+      : job_(job), buffers_(job.stages * job.stage_bytes + warp * 2 * patch_bytes) {}
 
   __device__ void begin(unsigned row, unsigned column) {
     row_ = row;
@@ -163,7 +163,7 @@ class Writer {
   template <class Word>
   __device__ void write_next(const Word& word) {
     const unsigned lane = threadIdx.x % 32;
-    buffer_ ^= patch_bytes;
+    second_ ^= patch_bytes;
     wait_for_stores_except<1>();
     // Registers cannot be indexed at run time, so each patch has its own few instructions.
 #pragma unroll
@@ -191,7 +191,7 @@ class Writer {
  private:
   // TMA's swizzle: each of 8 rows keeps its pieces of 16 bytes in another order.
   __device__ unsigned char* place(unsigned row, unsigned column) const {
-    return &tiles[buffer_ + row * row_bytes + ((2 * column) ^ (row % 8 * 16))];
+    return &tiles[buffers_ + second_ + row * row_bytes + ((2 * column) ^ (row % 8 * 16))];
   }
 
   template <class Piece>
@@ -210,7 +210,8 @@ class Writer {
   }
 
   const Job& job_;
-  unsigned buffer_;
+  const unsigned buffers_;
+  unsigned second_ = 0;  // 0 for the first buffer
   unsigned row_ = 0, column_ = 0, end_ = 0, patch_ = 0;
 };
 
@@ -283,7 +284,7 @@ class Consumer {
         shared_address(tiles) % 0x40000 / 16 + turn_.stage * (job_.stage_bytes / 16);
     const unsigned a = stage + warp_ / 4 * (64 * row_bytes / 16);
     const unsigned b = stage + job_.tiling.height * (row_bytes / 16);
-    wait_for_phase(shared_address(&full[turn_.stage]), turn_.parity);
+    if (!wait_for_phase(shared_address(&full[turn_.stage]), turn_.parity)) __trap();
     open_group_of_wgmma();
 #pragma unroll
     for (unsigned i = 0; i < 4; ++i) {
