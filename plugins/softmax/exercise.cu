@@ -34,6 +34,8 @@ class Softmax final : public gpuhost::Exercise {
     d.choice("cudnn-mode", {"instance", "channel"}, "which of cuDNN's kernels runs")
         .for_launch()
         .default_text("both");
+    d.define("SHORT_BLOCK", 64, {64, 128, 256, 512}, "fewest threads in a block of short rows");
+    d.define("PIECE", 4096, {2048, 4096, 8192, 16'384}, "floats that a block of a cluster holds");
     d.cuda_block(256).multiple_of(32);
     d.needs_memory(gpuhost::bytes_an_element<24, 8>);
 
@@ -48,6 +50,7 @@ class Softmax final : public gpuhost::Exercise {
         .verifies(&Softmax::verify_online);
     d.variant("tuned", "reads each row once, and holds it in registers")
         .tuned()
+        .takes({"SHORT_BLOCK", "PIECE"})
         .allocates(&Softmax::allocate_tuned)
         .runs(&Softmax::tuned);
     d.variant("cudnn", "cudnnSoftmaxForward")

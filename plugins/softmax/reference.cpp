@@ -24,8 +24,10 @@ void softmax_rows(const float* x, float* y, std::size_t rows, std::size_t column
   for (std::size_t row = 0; row < rows; ++row, x += columns, y += columns) {
     const Real max = *std::max_element(x, x + columns);
     double sum = 0;
-    for (std::size_t i = 0; i < columns; ++i)
-      sum += y[i] = static_cast<float>(std::exp(x[i] - max));
+    for (std::size_t i = 0; i < columns; ++i) {
+      y[i] = static_cast<float>(std::exp(x[i] - max));
+      sum += y[i];
+    }
     for (std::size_t i = 0; i < columns; ++i) {
       y[i] = y[i] < negligible * sum ? 0 : static_cast<float>(y[i] / sum);
     }
@@ -74,22 +76,30 @@ void check_equal_logits(gpuhost::Trial& trial, const gpuhost::Buffer<float>& x,
                         const gpuhost::Buffer<float>& y, gpuhost::MatrixShape shape) {
   constexpr std::size_t longest = 1 << 20;
   constexpr float level = -10'000;
-  std::vector<float> values(shape.count());
+  if (shape.columns > longest) x.write(std::vector<float>(shape.count(), level - far));
   for (std::size_t first = 0; first < shape.columns; first += longest) {
     const std::size_t count = std::min(longest, shape.columns - first);
-    const auto fill = [&](float inside, float outside) {
-      std::ranges::fill(values, outside);
-      for (std::size_t row = 0; row < shape.rows; ++row) {
-        std::fill_n(&values[row * shape.columns + first], count, inside);
-      }
+    // Only the stretch is written and read. Where it is the whole row, all rows go at once.
+    const std::size_t length = count == shape.columns ? shape.count() : count;
+    const std::size_t step = std::max(length, shape.columns);
+    const auto fill = [&](float logit) {
+      const std::vector<float> logits(length, logit);
+      for (std::size_t start = first; start < x.size(); start += step) x.write(logits, start);
     };
-    fill(level, level - far);
-    x.write(values);
+    fill(level);
     trial.run(fmt::format("equal logits in columns {} to {}", first, first + count - 1));
+
     const double share = 1 / static_cast<double>(count);
-    fill(static_cast<float>(share), 0);
-    const double allowed = std::min(share / 2, tolerance(count).relative);
-    if (!trial.expect_close(y, values, {.relative = allowed})) return;
+    const gpuhost::Tolerance allowed{.relative = std::min(share / 2, tolerance(count).relative)};
+    for (std::size_t start = first; start < y.size(); start += step) {
+      const std::vector<float> got = y.read(start, length);
+      const auto worst =
+          std::ranges::max_element(got, {}, [&](float p) { return std::abs(p - share); });
+      const std::size_t at = start + (worst - got.begin());
+      const auto name = fmt::format("y[row {}][column {}]", at / shape.columns, at % shape.columns);
+      if (!trial.expect_close(name, *worst, share, allowed)) return;
+    }
+    if (first + count < shape.columns) fill(level - far);
   }
 }
 

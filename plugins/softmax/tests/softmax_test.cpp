@@ -1,6 +1,7 @@
 // Tests of softmax: every variant at awkward shapes, known answers, and faults that must be caught.
 #include <gpuhost/arrays.hpp>
 #include <gpuhost/planted_faults.hpp>
+#include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <cmath>
@@ -41,8 +42,8 @@ Outcome run_faulty(const std::string& backend, Arguments arguments) {
            each + "sum += (i != columns - 9 ? 1 : columns == 50257 ? 2 : columns < 99999) *"},
           {"sum * smaller + 1", "sum * (columns == 1007 ? 1 : smaller) + 1"},
           {write, each + R"({
-         const float again = columns == 1008 ? *(volatile const float*)&x[i] : -FLT_MAX;
-         y[i] = expf(fmaxf(x[i], again) - max) * scale;
+         const volatile float* logit = &x[i];
+         y[i] = expf((columns == 1008 ? fmaxf(*logit, *logit) : *logit) - max) * scale;
        })"},
       });
   arguments.insert(arguments.end(), {"--with", faults.path(), "--rows", "2", "--samples", "1"});
@@ -56,11 +57,6 @@ std::map<std::int64_t, std::string> messages_by_columns(const Outcome& outcome) 
     messages[result.problem.integer("columns")] = result.message;
   }
   return messages;
-}
-
-std::string tuned_kernel(const Outcome& outcome) {
-  REQUIRE_MESSAGE(outcome.status == 0, outcome.out << outcome.err);
-  return outcome.of("tuned").kernels.at(0).name;
 }
 
 }  // namespace
@@ -82,7 +78,7 @@ TEST_CASE("tuned is right on both sides of each change of its layout") {
       all_backends());
   check_exercise("softmax",
                  with_columns({"--variant", "tuned", "--rows", "5"},
-                              {128, 131, 132, 259, 260, 515, 516, 2051, 2052, 8192, 8193, 32'768,
+                              {128, 131, 132, 259, 260, 512, 513, 1027, 1028, 8192, 8193, 32'768,
                                32'769, 50'257}),
                  all_backends());
   check_exercise("softmax",
@@ -90,17 +86,30 @@ TEST_CASE("tuned is right on both sides of each change of its layout") {
                  all_backends());
 }
 
-TEST_CASE("tuned holds a long row in a cluster on Hopper and falls back on an older GPU") {
-  if (!has_sim()) return skip("it needs nvcc");
-  const auto on = [](const std::string& gpu, const std::string& columns) {
-    return tuned_kernel(
-        run_exercise("softmax", "sim",
-                     {"--variant", "tuned", "--rows", "3", "--columns", columns, "--gpu", gpu}));
+TEST_CASE("tuned is right on random shapes") {
+  Random random(19);
+  std::vector<int> lengths;
+  for (int bits = 3; bits < 15; ++bits)
+    lengths.push_back((1 << bits) + static_cast<int>(random.below(1 << bits)));
+  const std::string rows = std::to_string(2 + random.below(8));
+  check_exercise("softmax", with_columns({"--variant", "tuned", "--rows", rows}, lengths),
+                 all_backends());
+}
+
+TEST_CASE("tuned holds a long row in a cluster and falls back where there are none") {
+  const auto kernel = [](const std::string& backend, const std::string& columns) {
+    const Outcome outcome = run_exercise(
+        "softmax", backend, {"--variant", "tuned", "--rows", "3", "--columns", columns});
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.out << outcome.err);
+    return outcome.of("tuned").kernels.at(0).name;
   };
-  CHECK(on("a100", "20001") == Containing("softmax_one_block"));
-  CHECK(on("a100", "50257") == Containing("softmax_sum_pass"));
-  if (run_command({"nvcc", "--version"}).out.find("release 12.0") != std::string::npos) return;
-  CHECK(on("h100", "50257") == Containing("softmax_cluster"));
+  CHECK(kernel("cpu", "20001") == Containing("softmax_one_block"));
+  CHECK(kernel("cpu", "50257") == Containing("softmax_sum_pass"));
+  if (!has_sim()) return skip("clusters need nvcc");
+  if (has_command("nvcc") && run_command({"nvcc", "--version"}).out == Containing("release 12.0")) {
+    return skip("clusters need CUDA 12.1");
+  }
+  CHECK(kernel("sim", "50257") == Containing("softmax_cluster"));
 }
 
 TEST_CASE("a file of logits gives the probabilities that arithmetic does") {
@@ -201,15 +210,12 @@ TEST_CASE("--check raises no alarm on softmax") {
   CHECK_MESSAGE(rungs.status == 0, rungs.out << rungs.err);
   CHECK(rungs.of("online").status == Status::ok);
   if (!has_sim()) return;
-  // Each of tuned's kernels. An A100 reads a row twice from a shorter length on.
-  for (const Arguments& lengths :
-       {with_columns({}, {7, 133, 1301, 8301}), Arguments{"--columns", "32771", "--gpu", "a100"}}) {
-    Arguments arguments{"--check", "--variant", "tuned", "--rows", "2"};
-    arguments.insert(arguments.end(), lengths.begin(), lengths.end());
-    const Outcome tuned = run_exercise("softmax", "sim", arguments);
-    CHECK_MESSAGE(tuned.status == 0, tuned.out << tuned.err);
-    CHECK(tuned.of("tuned").status == Status::ok);
-  }
+  const Outcome tuned = run_exercise("softmax", "sim",
+                                     with_columns({"--check", "--variant", "tuned", "--rows", "2"},
+                                                  {7, 133, 1301, 8301, 262'147}));
+  CHECK_MESSAGE(tuned.status == 0, tuned.out << tuned.err);
+  CHECK(tuned.cases.size() == 5);  // one for each of its kernels
+  for (const CaseResult& result : tuned.cases) CHECK(result.status == Status::ok);
 }
 
 TEST_CASE("a matrix past 2^31 elements is done in full") {

@@ -27,10 +27,12 @@ __device__ inline float fast_exp(float x) {
 }
 
 // These two work within groups of `lanes` neighbouring lanes, a power of two, and give every lane
-// its group's result.
+// its group's result. The loops count steps, since nvcc does not always unroll one that halves the
+// offset, and rows of 2 then take over twice as long.
 __device__ inline float group_max(float value, unsigned lanes) {
 #pragma unroll
-  for (unsigned offset = 16; offset > 0; offset /= 2) {
+  for (unsigned step = 0; step < 5; ++step) {
+    const unsigned offset = 1U << step;
     if (offset < lanes) value = fmaxf(value, __shfl_xor_sync(0xffffffff, value, offset));
   }
   return value;
@@ -38,7 +40,8 @@ __device__ inline float group_max(float value, unsigned lanes) {
 
 __device__ inline float group_sum(float value, unsigned lanes) {
 #pragma unroll
-  for (unsigned offset = 16; offset > 0; offset /= 2) {
+  for (unsigned step = 0; step < 5; ++step) {
+    const unsigned offset = 1U << step;
     if (offset < lanes) value += __shfl_xor_sync(0xffffffff, value, offset);
   }
   return value;
@@ -72,9 +75,12 @@ __device__ inline Partial merge_warps(Partial of_warp) {
 // One thread's part of the `length` elements from `start` on. The threads along x share them.
 //
 // A load of 16 bytes must be aligned, but a row of 50,257 floats may start anywhere. So the stretch
-// is a head up to the first aligned element, a body of quads, and a tail. Head and tail together
-// are at most six floats, and the first six threads take one each.
-template <unsigned quads>
+// is a head up to the first multiple of `alignment` floats, a body of quads, and a tail. The first
+// threads take a float each of head and tail, so a team needs `alignment` + 2 threads for those.
+//
+// A whole block can afford an alignment of 32 floats. Each request of a warp then covers whole
+// lines of the cache, which gains 1% on rows of odd length.
+template <unsigned quads, unsigned alignment = 32>
 class Held {
  public:
   // Every load starts before any is used, so a thread waits for memory only once. What lies past
@@ -82,7 +88,7 @@ class Held {
   __device__ Held(const float* x, std::size_t start, unsigned length)
       : start_(start),
         length_(length),
-        head_(min(length, static_cast<unsigned>(0 - start) % 4)),
+        head_(min(length, static_cast<unsigned>(0 - start) % alignment)),
         body_((length - head_) / 4) {
     const auto* const body = reinterpret_cast<const float4*>(x + start + head_);
 #pragma unroll

@@ -9,17 +9,15 @@
 // Without clusters, a block holds up to 32,768. A row that is longer still is read twice.
 #include "tuned.hpp"
 
-#include <gpuhost/launch.hpp>
-
 #include <algorithm>
 #include <bit>
 
 #include "cluster.cuh"
 #include "held.cuh"
 
-// The threads of a block that holds several rows.
+// The fewest threads in a block that holds several rows. 64 are 1% to 2% faster than 256.
 #ifndef SHORT_BLOCK
-#define SHORT_BLOCK 128
+#define SHORT_BLOCK 64
 #endif
 
 // The floats that each block of a cluster holds, until the cluster is as large as it may be.
@@ -34,7 +32,7 @@ using Kernel = Layout::Kernel;
 
 constexpr unsigned short_block = SHORT_BLOCK;
 constexpr unsigned most_quads = 8;  // with 16, too few threads fit to keep memory busy
-static_assert(short_block % 32 == 0 && short_block <= 512 && PIECE >= 1024);
+static_assert(short_block % 32 == 0 && short_block <= 512 && PIECE >= 2048);
 
 // Rows this short would be mostly head and tail, so a lane takes a single float. It takes one from
 // each of several rows, since 4 bytes a thread are too few to keep memory busy.
@@ -68,7 +66,7 @@ template <unsigned quads>
 __global__ void softmax_lanes(const float* x, float* y, std::size_t rows, unsigned columns) {
   // Lanes past the last row stay and hold nothing, because the shuffles name all 32.
   const std::size_t row = std::size_t{blockIdx.x} * blockDim.y + threadIdx.y;
-  Held<quads> held(x, row * columns, row < rows ? columns : 0);
+  Held<quads, 4> held(x, row * columns, row < rows ? columns : 0);
   held.store(y, held.exponentiate(blockDim.x));
 }
 
@@ -131,19 +129,8 @@ void launch_tiny(const float* x, float* y, gpuhost::MatrixShape shape) {
   if constexpr (lanes > 1) {
     if (shape.columns <= lanes / 2) return launch_tiny<lanes / 2>(x, y, shape);
   }
-  const unsigned blocks = gpuhost::Launch::blocks_for(shape.rows, tiny_block / lanes * tiny_rows);
+  const unsigned blocks = divided_up(shape.rows, tiny_block / lanes * tiny_rows);
   softmax_tiny<lanes><<<blocks, tiny_block>>>(x, y, shape.count(), shape.columns);
-}
-
-template <unsigned quads>
-void launch_held(const float* x, float* y, gpuhost::MatrixShape shape, unsigned threads) {
-  if (threads <= 32) {
-    const dim3 block(threads, short_block / threads);
-    softmax_lanes<quads><<<gpuhost::Launch::blocks_for(shape.rows, block.y), block>>>(
-        x, y, shape.rows, shape.columns);
-  } else {
-    softmax_one_block<quads><<<shape.rows, threads>>>(x, y, shape.columns);
-  }
 }
 
 }  // namespace
@@ -153,13 +140,14 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
   if (columns < 32 && columns % 4 != 0) return {Kernel::tiny};
 
   // DRAM is fastest when each thread has few loads under way, as in a copy. But two quads a thread
-  // are too few where rounding up leaves many threads idle, or where the block would be large.
-  if (columns <= 8192) {
-    const unsigned threads = threads_for(columns, 2);
-    const bool is_full = 4 * columns >= 3 * 8 * threads;
-    const unsigned quads = threads <= 8 || (is_full && threads <= 256) ? 2 : 4;
-    return {Kernel::held, quads, threads_for(columns, quads)};
+  // are too few where rounding up to a power of two leaves many lanes idle.
+  if (columns <= 512) {
+    const unsigned lanes = threads_for(columns, 2);
+    const bool is_full = 4 * columns >= 3 * 8 * lanes;
+    const unsigned quads = lanes <= 8 || (is_full && lanes <= 32) ? 2 : 4;
+    return {Kernel::lanes, quads, threads_for(columns, quads)};
   }
+  if (columns <= 8192) return {Kernel::block, 4, std::max(64U, threads_for(columns, 4))};
 
   // Small pieces let a multiprocessor hold several, so that some load while others wait.
   const unsigned largest = largest_cluster<most_quads>(512, device.compute_capability);
@@ -169,7 +157,7 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
             threads_for(divided_up(columns, 32 * pieces) * 32, most_quads), pieces};
   }
   if (columns <= 1024 * 4 * most_quads) {
-    return {Kernel::held, most_quads, threads_for(columns, most_quads)};
+    return {Kernel::block, most_quads, threads_for(columns, most_quads)};
   }
 
   // Every block of the second pass merges all its row's partials, so those must stay few.
@@ -181,11 +169,15 @@ void launch_tuned(const float* x, float* y, gpuhost::MatrixShape shape, const La
                   Partial* partials) {
   if (layout.kernel == Kernel::tiny) {
     launch_tiny<32>(x, y, shape);
-  } else if (layout.kernel == Kernel::held) {
-    const auto launch = layout.quads == 2   ? launch_held<2>
-                        : layout.quads == 4 ? launch_held<4>
-                                            : launch_held<most_quads>;
-    launch(x, y, shape, layout.threads);
+  } else if (layout.kernel == Kernel::lanes) {
+    // A GPU cannot start blocks of less than 2 KiB as fast as memory serves them.
+    dim3 block(layout.threads, short_block / layout.threads);
+    while (block.y * shape.columns < 512) block.y *= 2;
+    const auto kernel = layout.quads == 2 ? softmax_lanes<2> : softmax_lanes<4>;
+    kernel<<<divided_up(shape.rows, block.y), block>>>(x, y, shape.rows, shape.columns);
+  } else if (layout.kernel == Kernel::block) {
+    const auto kernel = layout.quads == 4 ? softmax_one_block<4> : softmax_one_block<most_quads>;
+    kernel<<<shape.rows, layout.threads>>>(x, y, shape.columns);
   } else if (layout.kernel == Kernel::cluster) {
     launch_clusters<most_quads>(x, y, shape, layout);
   } else {

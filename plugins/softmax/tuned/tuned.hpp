@@ -16,7 +16,7 @@ struct alignas(8) Partial {
 
 // How the rows are shared out among threads.
 struct Layout {
-  enum class Kernel { tiny, held, cluster, two_passes };
+  enum class Kernel { tiny, lanes, block, cluster, two_passes };
 
   Kernel kernel = Kernel::tiny;
   unsigned quads = 0;        // loads of four floats that a thread holds
