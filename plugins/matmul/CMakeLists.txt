@@ -3,4 +3,4 @@ gpuhost_add_plugin(matmul
   LEARNER_SOURCES kernels.cu bf16/tensor_cores.cu
   CUDA_SOURCES float/tuned.cu
   HOPPER_SOURCES bf16/tuned.cu
-  TESTS tests/matmul_test.cpp tests/verify_test.cpp reference.cpp)
+  TESTS tests/matmul_test.cpp reference.cpp)

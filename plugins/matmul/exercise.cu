@@ -1,15 +1,14 @@
 // The exercise: c = a * b in float or in bf16, by each rung of the two ladders and by cuBLAS.
-#include <gpuhost/cublas.hpp>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/result_file.hpp>
 #include <gpuhost/sides.hpp>
 #include <gpuhost/tile_grid.hpp>
 
 #include <cstddef>
-#include <functional>
 #include <string>
 
 #include "bf16/launch.hpp"
+#include "cublas.cuh"
 #include "float/launch.hpp"
 #include "float/limit.cuh"
 #include "kernels.cuh"
@@ -77,13 +76,13 @@ class Matmul final : public gpuhost::Exercise {
         .takes({"tile"})
         .needs_nvcc()
         .allocates(&Matmul::allocate_tuned)
-        .runs([](Matmul& self) { self.tuned_(); });
-    d.variant("cublas", "cublasGemmEx, without TF32")
+        .runs([](Matmul& self) { self.prepared_(); });
+    d.variant("cublas", "the fastest of cuBLAS's favourite kernels, without TF32")
         .peer()
         .needs_gpu()
         .skip_if(gpuhost::why_no_cublas)
         .allocates(&Matmul::allocate_cublas)
-        .runs([](Matmul& self) { self.with_matrices([](auto& matrices) { matrices.cublas(); }); });
+        .runs([](Matmul& self) { self.prepared_(); });
     d.variant("fma", "float: only the multiply-adds, on registers")
         .limit()
         .runs([](Matmul& self) { self.limit_.launch(); })
@@ -95,10 +94,12 @@ class Matmul final : public gpuhost::Exercise {
     d.check_case({{"type", "float"}, {"m", 69}, {"n", 132}, {"k", 72}, {"tile", "medium"}});
     d.check_case({{"type", "bf16"}, {"m", 133}, {"n", 35}, {"k", 41}, {"tile", "auto"}});
     d.check_case({{"type", "bf16"}, {"m", 37}, {"n", 136}, {"k", 136}, {"tile", "auto"}});
-    d.grading_case({{"m", 1}, {"n", 1}, {"k", 1}});
-    d.grading_case({{"m", 133}, {"n", 259}, {"k", 41}});
-    d.grading_case({{"m", 37}, {"n", 132}, {"k", 100}});
-    d.grading_case({{"m", 256}, {"n", 256}, {"k", 256}});
+    for (const char* type : {"float", "bf16"}) {
+      d.grading_case({{"type", type}, {"m", 1}, {"n", 1}, {"k", 1}});
+      d.grading_case({{"type", type}, {"m", 133}, {"n", 259}, {"k", 41}});
+      d.grading_case({{"type", type}, {"m", 37}, {"n", 132}, {"k", 104}});
+      d.grading_case({{"type", type}, {"m", 256}, {"n", 128}, {"k", 160}});
+    }
   }
 
   void plan(gpuhost::Plan& plan) override {
@@ -174,9 +175,10 @@ class Matmul final : public gpuhost::Exercise {
     // The other two show in the counts only where the tiles are full.
     if (lesson < Lesson::register_tiles || f_.m % 128 + f_.n % 128 + f_.k % 32 != 0) return;
     const std::size_t elements = f_.m * f_.n;
-    verdict.require(
-        "makes at least 3 multiply-adds for each access to shared memory",
-        [terms = elements * f_.k](const Counts& c) { return terms >= c.shared_requests * 32 * 3; });
+    verdict.require("makes at least 3 multiply-adds for each access to shared memory",
+                    [terms = elements * f_.k](const Counts& c) {
+                      return c.shared_requests > 0 && terms >= c.shared_requests * 32 * 3;
+                    });
     if (lesson < Lesson::wide_loads) return;
     verdict.require("loads 16 bytes at a time from global memory", [elements](const Counts& c) {
       return c.global_requests <= (c.global_bytes - 4 * elements) / (32 * 16) + elements / 32;
@@ -184,14 +186,12 @@ class Matmul final : public gpuhost::Exercise {
   }
 
   void allocate_tuned(gpuhost::Device& device) {
-    tuned_ = f_.is_bf16 ? bf16::prepare_tuned(device, bf16s_.product())
-                        : prepare_tuned(device, floats_.product(), device.launch().text("tile"));
+    prepared_ = f_.is_bf16 ? bf16::prepare_tuned(device, bf16s_.product())
+                           : prepare_tuned(device, floats_.product(), device.launch().text("tile"));
   }
 
-  // cuBLAS must make its sums in float, as we do, with no part of one rounded to bf16.
   void allocate_cublas(gpuhost::Device& device) {
-    gpuhost::prepare_cublas(device);
-    GPUHOST_CUBLAS(cublasSetMathMode, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+    with_matrices([&](auto& matrices) { prepared_ = prepare_cublas(device, matrices.product()); });
   }
 
   Factors f_;
@@ -201,7 +201,7 @@ class Matmul final : public gpuhost::Exercise {
 
   Matrices<float, Product> floats_;
   Matrices<__nv_bfloat16, bf16::Product> bf16s_;
-  std::function<void()> tuned_;
+  Call prepared_;  // the launch of `tuned` or of `cublas`
   MultiplyAdds limit_;
 };
 

@@ -143,7 +143,7 @@ __device__ inline void store_four(const Product& p, std::size_t row, std::size_t
   if (row >= p.m || column >= p.n) return;
   float* const to = &p.c[row * p.n + column];
   if (p.n % 4 == 0) {
-    *reinterpret_cast<float4*>(to) = values;
+    __stwb(reinterpret_cast<float4*>(to), values);  // nvcc would split a plain assignment in four
     return;
   }
   to[0] = values.x;

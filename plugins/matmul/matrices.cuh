@@ -1,7 +1,6 @@
 // The three matrices on the device, in float or in bf16, and all that depends on their type.
 #pragma once
 
-#include <gpuhost/cublas.hpp>
 #include <gpuhost/device.hpp>
 #include <gpuhost/result_file.hpp>
 #include <gpuhost/verdict.hpp>
@@ -49,19 +48,6 @@ class Matrices {
     b_.write(b_of(exact.factors));
     trial.run("whole numbers");
     trial.expect_close(c_, exact.c, {});
-  }
-
-  // cuBLAS stores matrices column by column, and so takes each of ours for its transpose. The
-  // transpose of c is that of b times that of a, so the factors change places.
-  void cublas() const {
-#if GPUHOST_HAS_CUBLAS
-    constexpr cudaDataType type = is_float ? CUDA_R_32F : CUDA_R_16BF;
-    const float one = 1;
-    const float zero = 0;
-    GPUHOST_CUBLAS(cublasGemmEx_64, is_float ? CUBLAS_OP_N : CUBLAS_OP_T, CUBLAS_OP_N, p_.n, p_.m,
-                   p_.k, &one, p_.b, type, is_float ? p_.n : p_.k, p_.a, type, p_.k, &zero, p_.c,
-                   type, p_.n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-#endif
   }
 
  private:

@@ -61,11 +61,18 @@ struct alignas(16) Stage {
   float b[T::depth][T::columns];
 };
 
+// The main loop counts in bytes, which saves it the instructions that would scale an index.
+template <class T>
+__device__ inline T* bytes_after(T* pointer, std::size_t bytes) {
+  return reinterpret_cast<T*>(const_cast<char*>(reinterpret_cast<const char*>(pointer)) + bytes);
+}
+
 // Where the factors are read from: the product's own, or their packed copies.
 struct Sources {
   const float* a;
   const float* b;
   std::size_t a_stride, b_stride;  // from one row to the next
+  std::size_t a_step, b_step;      // from one step to the next, in bytes
 };
 
 // A thread's share of the copying.
@@ -73,15 +80,15 @@ template <class T>
 class Copier {
  public:
   __device__ Copier(const Product& p, const Sources& from, const Job& job)
-      : a_stride_(from.a_stride),
-        b_stride_(from.b_stride),
+      : from_(from),
         rows_left_(static_cast<int>(p.m - job.top)),
         columns_left_(static_cast<int>(p.n - job.left)) {
     const std::size_t first = std::size_t{T::depth} * job.first_step;
     terms_left_ = static_cast<int>(p.k - first);
-    a_ = T::is_packed ? from.a + (first + term_) * a_stride_ + job.top + place_
-                      : from.a + (job.top + threadIdx.x / 8) * a_stride_ + first + threadIdx.x % 8;
-    b_ = from.b + (first + term_) * b_stride_ + job.left + place_;
+    a_ = T::is_packed
+             ? from.a + (first + term_) * from_.a_stride + job.top + place_
+             : from.a + (job.top + threadIdx.x / 8) * from_.a_stride + first + threadIdx.x % 8;
+    b_ = from.b + (first + term_) * from_.b_stride + job.left + place_;
   }
 
   // Only tiles at an edge pay for tests of each element.
@@ -91,7 +98,7 @@ class Copier {
       copy_in_fours<T::columns>(stage.b[term_], b_);
     } else {
       const bool is_b_plain = T::columns >= 4 * team && columns_left_ >= T::columns &&
-                              terms_left_ >= T::depth && b_stride_ % 4 == 0;
+                              terms_left_ >= T::depth && from_.b_stride % 4 == 0;
       if (is_b_plain && rows_left_ >= T::rows) {
         transpose_a<false>(stage);
         copy_in_fours<T::columns>(stage.b[term_], b_);
@@ -103,8 +110,8 @@ class Copier {
   }
 
   __device__ void advance() {
-    a_ += T::is_packed ? T::depth * a_stride_ : T::depth;
-    b_ += T::depth * b_stride_;
+    a_ = T::is_packed ? bytes_after(a_, from_.a_step) : a_ + T::depth;
+    b_ = bytes_after(b_, from_.b_step);
     terms_left_ -= T::depth;
   }
 
@@ -127,7 +134,7 @@ class Copier {
       for (int along = 0; along < T::depth; along += 8) {
         const int row = static_cast<int>(threadIdx.x / 8) + down;
         const int term = static_cast<int>(threadIdx.x % 8) + along;
-        copy_one(&stage.a[term][row], a_ + down * a_stride_ + along,
+        copy_one(&stage.a[term][row], a_ + down * from_.a_stride + along,
                  !is_at_edge || (row < rows_left_ && term < terms_left_));
       }
     }
@@ -137,22 +144,23 @@ class Copier {
     constexpr int lanes = T::columns < 32 ? T::columns : 32;
     const int term = static_cast<int>(threadIdx.x / lanes);
     const int column = static_cast<int>(threadIdx.x % lanes);
-    const float* const from = b_ - (term_ * b_stride_ + place_) + (term * b_stride_ + column);
+    const float* const from =
+        b_ - (term_ * from_.b_stride + place_) + (term * from_.b_stride + column);
 #pragma unroll
     for (int down = 0; down < T::depth; down += T::threads / lanes) {
 #pragma unroll
       for (int across = 0; across < T::columns; across += lanes) {
-        copy_one(&stage.b[term + down][column + across], from + down * b_stride_ + across,
+        copy_one(&stage.b[term + down][column + across], from + down * from_.b_stride + across,
                  term + down < terms_left_ && column + across < columns_left_);
       }
     }
   }
 
+  Sources from_;
   unsigned term_ = threadIdx.x / team;  // where this thread's copies of 16 bytes start
   unsigned place_ = threadIdx.x % team * 4;
   const float* a_;
   const float* b_;
-  std::size_t a_stride_, b_stride_;
   int rows_left_, columns_left_, terms_left_;
 };
 

@@ -10,24 +10,12 @@
 
 #include "../kernels.cuh"
 #include "copier.cuh"
+#include "overlap.cuh"
+#include "results.cuh"
 #include "tile.cuh"
 
 namespace matmul {
 
-// A kernel may be started before the one ahead of it has ended; see `start` in tuned.cu.
-__device__ inline void wait_for_kernel_ahead() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-__device__ inline void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-// A thread's rows and columns come in fours. Between two fours lie those of the other lanes.
 template <int count>
 __device__ inline void read_fours(float (&values)[count], const float* from, int lanes) {
 #pragma unroll
@@ -56,19 +44,6 @@ __device__ inline void add_products(float (&sums)[rows][columns], const float (&
   }
 }
 
-// Stores as many of four adjacent sums as there is room for.
-__device__ inline void store_sums(float* to, float4 sums, int room, bool is_aligned) {
-  if (room <= 0) return;
-  if (is_aligned) {
-    *reinterpret_cast<float4*>(to) = sums;
-    return;
-  }
-  to[0] = sums.x;
-  if (room > 1) to[1] = sums.y;
-  if (room > 2) to[2] = sums.z;
-  if (room > 3) to[3] = sums.w;
-}
-
 // A block with a whole tile writes to c. One with a piece writes to its own tile in `pieces`.
 template <class T>
 __global__ void __launch_bounds__(T::threads, T::resident)
@@ -84,23 +59,20 @@ __global__ void __launch_bounds__(T::threads, T::resident)
     end_group_of_copies();
   }
 
-  // Each four lanes form a square of 2 x 2. A read of 16 bytes then takes two wavefronts instead of
-  // four, because pairs of neighbours want the same address.
-  const unsigned lane = threadIdx.x % 32;
-  const unsigned warp = threadIdx.x / 32;
-  const unsigned row = warp / T::warps_across * T::thread_rows * T::lanes_down +
-                       4 * (lane % 2 + lane / (2 * T::lanes_across) * 2);
-  const unsigned column = warp % T::warps_across * T::thread_columns * T::lanes_across +
-                          4 * (lane / 2 % T::lanes_across);
-
+  const Place<T> place;
+  constexpr int terms = T::depth / T::slices;
+  constexpr int stage_bytes = sizeof(Stage<T>);
+  constexpr int last_stage = (T::stages - 1) * stage_bytes;
   float sums[T::thread_rows][T::thread_columns] = {};
   float a[2][T::thread_rows];
   float b[2][T::thread_columns];
   int reading = 0;
-  int writing = T::stages - 1;
+  int writing = last_stage;
   const auto read = [&](int term) {
-    read_fours(a[term % 2], &stages[reading].a[term][row], T::lanes_down);
-    read_fours(b[term % 2], &stages[reading].b[term][column], T::lanes_across);
+    const Stage<T>& stage = *bytes_after(stages, reading);
+    const int i = place.slice * terms + term;
+    read_fours(a[term % 2], &stage.a[i][place.row], T::lanes_down);
+    read_fours(b[term % 2], &stage.b[i][place.column], T::lanes_across);
   };
   wait_for_copies<T::stages - 2>();
   __syncthreads();
@@ -108,48 +80,36 @@ __global__ void __launch_bounds__(T::threads, T::resident)
 
 #pragma unroll 1
   for (int steps_left = job.steps; steps_left > 0; --steps_left) {
-    if (steps_left >= T::stages) copier.copy(stages[writing]);
+    if (steps_left >= T::stages) copier.copy(*bytes_after(stages, writing));
     copier.advance();
     end_group_of_copies();
 #pragma unroll
-    for (int term = 0; term < T::depth; ++term) {
+    for (int term = 0; term < terms; ++term) {
       // The barrier comes one term early, so that the first read of the next stage is hidden too.
       // It says both that the next stage is full, and that this one may be overwritten.
-      if (term == T::depth - 1) {
+      if (term == terms - 1) {
         wait_for_copies<T::stages - 2>();
         __syncthreads();
         writing = reading;
-        reading = reading == T::stages - 1 ? 0 : reading + 1;
+        if (steps_left > 1) reading = reading == last_stage ? 0 : reading + stage_bytes;
       }
-      read((term + 1) % T::depth);
+      read((term + 1) % terms);
       add_products(sums, a[term % 2], b[term % 2]);
     }
   }
   let_next_kernel_start();
 
+  if constexpr (T::slices > 1) {
+    static_assert(sizeof stages >= sizeof(float) * (T::slices - 1) * T::rows * T::columns);
+    add_slices(sums, place, reinterpret_cast<float*>(stages));
+    if (place.slice > 0) return;
+  }
   const bool is_piece = blockIdx.x >= schedule.whole_tiles;
   const std::size_t piece = blockIdx.x - schedule.whole_tiles;
-  const std::size_t stride = is_piece ? T::columns : p.n;
-  float* const corner =
-      is_piece ? pieces + piece * T::rows * T::columns : p.c + job.top * p.n + job.left;
-  float* const to = corner + (row * stride + column);
-  const auto rows_left = static_cast<int>(p.m - job.top - row);
-  const auto columns_left = static_cast<int>(p.n - job.left - column);
-#pragma unroll
-  for (int r = 0; r < T::thread_rows; ++r) {
-    const int down = r / 4 * 4 * T::lanes_down + r % 4;
-#pragma unroll
-    for (int c = 0; c < T::thread_columns; c += 4) {
-      // A wide store needs four adjacent registers. Adding zero moves the sums there, and so leaves
-      // the compiler free to keep them where the multiply-adds meet no conflict of register banks.
-      const float* const s = &sums[r][c];
-      const float4 four{s[0] + 0.0F, s[1] + 0.0F, s[2] + 0.0F, s[3] + 0.0F};
-      const int across = c * T::lanes_across;
-      if (down < rows_left) {
-        store_sums(to + down * stride + across, four, columns_left - across, stride % 4 == 0);
-      }
-    }
-  }
+  store_tile(sums, place,
+             {is_piece ? pieces + piece * T::rows * T::columns : p.c + job.top * p.n + job.left,
+              is_piece ? T::columns : p.n, static_cast<int>(p.m - job.top),
+              static_cast<int>(p.n - job.left)});
 }
 
 }  // namespace matmul

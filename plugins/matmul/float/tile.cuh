@@ -16,9 +16,10 @@
 namespace matmul {
 
 // A tile of c is shared out three times: among warps, among each warp's lanes, and among each
-// lane's registers.
+// lane's registers. A block may have several such sets of warps, or slices, which each take a part
+// of every step's terms. That gives a multiprocessor enough warps when it has few tiles.
 template <int warps_down_, int warps_across_, int lanes_down_, int thread_rows_,
-          int thread_columns_>
+          int thread_columns_, int slices_ = 1>
 struct Tile {
   static constexpr int warps_across = warps_across_;
   static constexpr int lanes_down = lanes_down_;
@@ -27,7 +28,9 @@ struct Tile {
   static constexpr int thread_columns = thread_columns_;
   static constexpr int rows = warps_down_ * lanes_down * thread_rows;
   static constexpr int columns = warps_across * lanes_across * thread_columns;
-  static constexpr int threads = 32 * warps_down_ * warps_across;
+  static constexpr int slices = slices_;
+  static constexpr int slice_threads = 32 * warps_down_ * warps_across;
+  static constexpr int threads = slices * slice_threads;
 
   // A shape may hide these with its own.
   static constexpr int depth = 16;          // the terms of one step along k
@@ -58,6 +61,24 @@ struct SmallTile : Tile<2, 1, 4, 4, 4> {};
 // time on zeros.
 struct WideTile : Tile<1, 2, 2, 4, 4> {};
 struct TallTile : Tile<2, 1, 16, 4, 4> {};
+
+// Where a thread's sums start in the tile. Its rows and its columns come in fours, and between two
+// fours lie those of the warp's other lanes.
+//
+// Each four lanes form a square of 2 x 2. A read of 16 bytes then takes two wavefronts instead of
+// four, because pairs of neighbours want the same address.
+template <class T>
+struct Place {
+  unsigned slice = T::slices > 1 ? threadIdx.x / T::slice_threads : 0;
+  unsigned thread = T::slices > 1 ? threadIdx.x % T::slice_threads : threadIdx.x;
+  unsigned warp = thread / 32, lane = thread % 32;
+  unsigned warp_row = warp / T::warps_across * T::thread_rows * T::lanes_down;
+  unsigned warp_column = warp % T::warps_across * T::thread_columns * T::lanes_across;
+  unsigned lane_down = lane % 2 + lane / (2 * T::lanes_across) * 2;
+  unsigned lane_across = lane / 2 % T::lanes_across;
+  unsigned row = warp_row + 4 * lane_down;
+  unsigned column = warp_column + 4 * lane_across;
+};
 
 struct Job {
   std::size_t top, left;  // the tile's corner in c

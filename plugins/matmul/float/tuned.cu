@@ -3,14 +3,18 @@
 #include <gpuhost/device.hpp>
 #include <gpuhost/tile_grid.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <functional>
 #include <string>
 
 #include "../kernels.cuh"
 #include "launch.hpp"
+#include "overlap.cuh"
 #include "pipeline.cuh"
 #include "schedule.hpp"
+#include "vector.cuh"
 
 namespace matmul {
 namespace {
@@ -84,23 +88,45 @@ __global__ void add_pieces(Product p, Schedule schedule, int rows, int columns,
       sum = {sum.x + part.x, sum.y + part.y, sum.z + part.z, sum.w + part.w};
     }
   }
-  store_sums(&p.c[row * p.n + column], sum, static_cast<int>(p.n - column), p.n % 4 == 0);
+  float* const to = &p.c[row * p.n + column];
+  if (p.n % 4 == 0) return __stwb(reinterpret_cast<float4*>(to), sum);
+  to[0] = sum.x;
+  if (column + 1 < p.n) to[1] = sum.y;
+  if (column + 2 < p.n) to[2] = sum.z;
+  if (column + 3 < p.n) to[3] = sum.w;
 }
 
-// With `early`, the kernel is set up while the one ahead of it ends, which saves a microsecond or
-// two. It must then call wait_for_kernel_ahead before it reads that one's results.
-template <class... Parameters, class... Arguments>
-void start(void (*kernel)(Parameters...), dim3 grid, int threads, bool early,
-           Arguments... arguments) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t config{};
-  config.gridDim = grid;
-  config.blockDim = threads;
-  config.attrs = &attribute;
-  config.numAttrs = early ? 1 : 0;
-  cudaLaunchKernelEx(&config, kernel, arguments...);
+// Code that was compiled for a GPU before Hopper cannot wait, whichever GPU runs it.
+bool can_start_early() {
+  cudaFuncAttributes attributes{};
+  cudaFuncGetAttributes(&attributes, add_pieces);
+  return attributes.ptxVersion >= 90;
+}
+
+// Where there are too few results to fill the GPU, each is made in parts. The same kernel then adds
+// those up, as a product with a vector of ones.
+std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, bool by_rows,
+                                     bool early) {
+  const std::size_t wanted = 4 * device.info().multiprocessors;
+  const std::size_t widest =
+      by_rows ? vector_threads : 8 * 32 / std::min<std::size_t>(32, std::bit_ceil(p.count));
+  const auto team = static_cast<unsigned>(std::min(widest, std::bit_ceil(divide_up(p.k, 16))));
+  const unsigned teams = vector_threads / team;
+  const std::size_t blocks = divide_up(p.count, teams);
+  const std::size_t parts =
+      early || p.k <= 32 * team ? 1 : std::clamp<std::size_t>(wanted / blocks, 1, p.k / team / 16);
+  std::function<void()> add_parts = [] {};
+  if (parts > 1) {
+    float* const sums = device.scratch<float>("parts", p.count * parts).data();
+    add_parts =
+        prepare_vector(device, {sums, nullptr, p.results, p.count, parts}, true, can_start_early());
+    p.results = sums;
+  }
+  return [=] {
+    start(by_rows ? matmul_vector<true> : matmul_vector<false>, dim3(blocks, parts),
+          by_rows ? dim3(team, teams) : dim3(teams, team), early, p);
+    add_parts();
+  };
 }
 
 // One shape of tile, as values.
@@ -136,14 +162,17 @@ std::function<void()> prepare(gpuhost::Device& device, const Product& p, const C
   const std::size_t tile_size = std::size_t(tile.rows) * tile.columns;
   float* const pieces =
       scratch(schedule.cut_tiles > 0, "pieces", tile_size * schedule.cut_tiles * schedule.pieces);
-  const Sources sources{packed_a ? packed_a : p.a, packed_b ? packed_b : p.b, packed_a ? m : p.k,
-                        packed_b ? n : p.n};
+  const std::size_t a_stride = packed_a ? m : p.k;
+  const std::size_t b_stride = packed_b ? n : p.n;
+  const std::size_t step = sizeof(float) * tile.depth;
+  const Sources sources{packed_a ? packed_a : p.a,
+                        packed_b ? packed_b : p.b,
+                        a_stride,
+                        b_stride,
+                        step * a_stride,
+                        step * b_stride};
 
-  // Code that was compiled for a GPU before Hopper cannot wait, whichever GPU runs it.
-  cudaFuncAttributes attributes{};
-  cudaFuncGetAttributes(&attributes, add_pieces);
-  const bool early = attributes.ptxVersion >= 90;
-
+  const bool early = can_start_early();
   return [=] {
     if (packed_a) {
       start(pack<true>, gpuhost::tile_grid({m, k}, {pack_side, pack_side}), pack_threads, false,
@@ -166,6 +195,11 @@ std::function<void()> prepare(gpuhost::Device& device, const Product& p, const C
 
 std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
                                     const std::string& tile) {
+  if (tile == "auto" && p.n == 1)
+    return prepare_vector(device, {p.a, p.b, p.c, p.m, p.k}, true, false);
+  if (tile == "auto" && p.m == 1)
+    return prepare_vector(device, {p.b, p.a, p.c, p.n, p.k}, false, false);
+
   // The GFLOP/s of one of an H200's multiprocessors: when it is full, and with a single block.
   const Candidate candidates[] = {
       candidate<LargeTile>("large", 418, 390), candidate<MediumTile>("medium", 392, 322),
