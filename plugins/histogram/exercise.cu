@@ -28,8 +28,16 @@ class Histogram final : public gpuhost::Exercise {
     d.choice("pattern", {"uniform", "one-value"}, "random values, or all the same");
     d.input_file("input", "the values: .npy, .raw, or text or CSV in one row or column; sets --n");
     d.output_file("output", "gets the counts, as .npy");
-    d.size("per-thread", 64, "values that a thread of coarsened counts").at_most(0x1p30).on_cpu(8).for_launch();
+    d.size("per-thread", 64, "values that a thread of coarsened counts")
+        .at_most(0x1p30)
+        .on_cpu(8)
+        .for_launch();
     d.cuda_block(1024);
+    d.define("THREADS", 1024, {256, 512, 1024}, "threads in a block of tuned")
+        .at_least(32)
+        .at_most(1024)
+        .multiple_of(32);
+    d.define("LOADS", 2, {1, 2, 3, 4}, "16-byte loads that each of them has under way").at_least(1);
     d.needs_memory([](const gpuhost::Parameters& p) {
       const double bytes = static_cast<double>(p.size("n")) * bits_of(p) / 8;
       return gpuhost::MemoryNeed{.setup = 3 * bytes, .buffers = bytes};
@@ -50,10 +58,12 @@ class Histogram final : public gpuhost::Exercise {
         .runs(&Histogram::shared)
         .verifies(&Histogram::verify_shared);
     adds("coarsened", "each thread counts many values, so few blocks merge their bins")
+        .takes({"cuda-block", "per-thread"})
         .runs(&Histogram::coarsened)
         .verifies(&Histogram::verify_shared);
     d.variant("tuned", "16-byte loads, and a copy of the bins in each bank of shared memory")
         .tuned()
+        .takes({"THREADS", "LOADS"})
         .needs_nvcc()
         .allocates(&Histogram::allocate_tuned)
         .runs(&Histogram::tuned);
@@ -66,9 +76,9 @@ class Histogram final : public gpuhost::Exercise {
         });
     gpuhost::add_read_limit(d, &Histogram::bytes_);
 
-    // Fewer threads than bins, and more. Both lengths give tuned several blocks and a short tail.
-    d.check_case({{"n", 20'011}, {"cuda-block", 96}});
-    d.check_case({{"n", 9001}, {"type", "u16"}, {"bins", 1000}, {"per-thread", 3}});
+    // Fewer threads than bins, and more. Both lengths give tuned two blocks and a short tail.
+    d.check_case({{"n", 40'011}, {"cuda-block", 96}});
+    d.check_case({{"n", 17'001}, {"type", "u16"}, {"bins", 1000}, {"per-thread", 3}});
     d.grading_case({{"n", 1}, {"cuda-block", 32}});
     d.grading_case({{"n", 20'011}, {"cuda-block", 100}, {"per-thread", 7}});
     d.grading_case({{"n", 100'003}, {"pattern", "one-value"}, {"per-thread", 100}});
@@ -130,10 +140,9 @@ class Histogram final : public gpuhost::Exercise {
   void verify_shared(gpuhost::Verdict& verdict) {
     verify(verdict);
     verdict.require("uses shared atomics", [](const Counts& c) { return c.shared_atomics > 0; });
-    verdict.require("at most one global atomic for each block and bin",
-                    [bins = shape_.bins](const Counts& c) {
-                      return c.global_atomics <= c.blocks * bins;
-                    });
+    verdict.require(
+        "at most one global atomic for each block and bin",
+        [bins = shape_.bins](const Counts& c) { return c.global_atomics <= c.blocks * bins; });
   }
 
   void allocate_tuned(gpuhost::Device& device) {

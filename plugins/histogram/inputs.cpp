@@ -4,9 +4,11 @@
 #include <gpuhost/arrays.hpp>
 #include <gpuhost/error.hpp>
 #include <gpuhost/parallel.hpp>
+#include <gpuhost/random.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>

@@ -12,6 +12,7 @@ struct Input {
   std::vector<unsigned> counts;
 };
 
+// 8 or 16, by --type.
 unsigned bits_of(const gpuhost::Parameters& problem);
 
 // From --input, or else by --pattern. Throws InputError if a count does not fit in 32 bits.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 #include "launches.hpp"
 
@@ -13,14 +14,17 @@
 #ifndef THREADS
 #define THREADS 1024
 #endif
+#ifndef LOADS  // the 16-byte loads that a thread has under way at once
+#define LOADS 2
+#endif
 
 namespace histogram {
 namespace {
 
 // A block counts in a table with a row for each bin and a column for each copy of the bins. With 32
 // copies, a column is a bank and each lane has its own, so no values can cause a bank conflict.
-// Random bytes would otherwise take 3.5 wavefronts for each atomic. More than 256 bins leave room
-// for fewer copies.
+// With one copy, random bytes take over 3 wavefronts for each atomic, and nearly twice the time.
+// More than 256 bins leave room for fewer copies: the largest power of two that fits.
 template <class Value>
 struct Table {
   static constexpr unsigned bits = 8 * sizeof(Value);
@@ -45,7 +49,7 @@ struct Table {
     const unsigned column = threadIdx.x & (copies() - 1);
     if constexpr (bits == 8) {
       // A row is 128 bytes long. __dp4a multiplies the bytes of two words in pairs and adds them
-      // up, so it finds the counter in one instruction instead of four. That saves 8%.
+      // up, so it finds the counter in one instruction. That saves 5%.
       const unsigned offset = __dp4a(word, 128U << shift, 4 * column);
       atomicAdd(reinterpret_cast<unsigned*>(reinterpret_cast<char*>(counters) + offset), 1);
     } else {
@@ -76,8 +80,8 @@ struct Table {
   }
 };
 
-// Block 0 clears the counts while the others are counting, which saves the 1 us of a cudaMemset. It
-// then writes this launch's serial number to *cleared, and the others wait for that before they
+// Block 0 clears the counts while the others are counting, which saves a cudaMemset and up to 1 us.
+// It then writes this launch's serial number to *cleared, and the others wait for that before they
 // merge. Like CUB's scan, this relies on block 0 starting first, unless all blocks fit at once.
 template <class Value>
 __global__ void __launch_bounds__(THREADS)
@@ -88,25 +92,36 @@ __global__ void __launch_bounds__(THREADS)
   constexpr unsigned per_load = sizeof(uint4) / sizeof(Value);
   const auto* const data = static_cast<const uint4*>(values.data);
   const std::size_t loads = values.n / per_load;
-  const std::size_t thread = std::size_t{blockIdx.x} * THREADS + threadIdx.x;
-  const std::size_t stride = std::size_t{gridDim.x} * THREADS;
+  const std::size_t start = std::size_t{blockIdx.x} * THREADS * LOADS + threadIdx.x;
+  const std::size_t stride = std::size_t{gridDim.x} * THREADS * LOADS;
 
-  // The first load is under way while the table is cleared.
-  uint4 loaded = thread < loads ? __ldg(data + thread) : uint4{};
+  // Two loads at a time save 3% over one. The first ones are under way while the table is cleared.
+  uint4 loaded[LOADS] = {};
+  const auto load_from = [&](std::size_t first) {
+#pragma unroll
+    for (unsigned k = 0; k < LOADS; ++k) {
+      if (first + k * THREADS < loads) loaded[k] = __ldg(data + first + k * THREADS);
+    }
+  };
+  load_from(start);
   if (blockIdx.x == 0) {
     for (unsigned bin = threadIdx.x; bin < values.bins; bin += THREADS) counts[bin] = 0;
   }
   table.clear();
   __syncthreads();
-  if (thread == 0 && gridDim.x > 1) flag.store(serial, cuda::memory_order_release);
+  if (start == 0 && gridDim.x > 1) flag.store(serial, cuda::memory_order_release);
 
-  // One load at a time is enough, since a multiprocessor holds 2,048 threads.
 #pragma unroll 1
-  for (std::size_t i = thread; i < loads; i += stride) {
-    table.count_all(loaded);
-    if (i + stride < loads) loaded = __ldg(data + i + stride);
+  for (std::size_t first = start; first < loads; first += stride) {
+#pragma unroll
+    for (unsigned k = 0; k < LOADS; ++k) {
+      if (first + k * THREADS < loads) table.count_all(loaded[k]);
+    }
+    load_from(first + stride);
   }
-  if (const std::size_t i = loads * per_load + thread; i < values.n) {
+
+  // The last few values fill no load.
+  if (const std::size_t i = loads * per_load + start; i < values.n) {
     table.count(static_cast<const Value*>(values.data)[i], 0);
   }
 
@@ -124,8 +139,9 @@ void count_tuned(Values values, unsigned* counts, unsigned* cleared, unsigned se
   // No more blocks than run at once, since each one has a table to clear and to merge.
   const std::size_t resident =
       device.multiprocessors * (device.max_threads_per_multiprocessor / THREADS);
-  const std::size_t loads = (values.n * (values.bits / 8) + 15) / 16;
-  const auto blocks = static_cast<unsigned>(std::min((loads + THREADS - 1) / THREADS, resident));
+  constexpr std::size_t per_block = sizeof(uint4) * LOADS * THREADS;
+  const std::size_t needed = (values.n * (values.bits / 8) + per_block - 1) / per_block;
+  const auto blocks = static_cast<unsigned>(std::min(needed, resident));
   const auto kernel = values.bits == 8 ? count_values<std::uint8_t> : count_values<std::uint16_t>;
   kernel<<<blocks, THREADS>>>(values, counts, cleared, serial);
 }

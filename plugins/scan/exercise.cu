@@ -11,6 +11,10 @@
 #include "launches.hpp"
 
 namespace scan {
+
+// In peers/cub.cu. With no storage, it only returns the bytes of it that it needs.
+GPUHOST_GPU_ONLY std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes);
+
 namespace {
 
 using gpuhost::Counts;
@@ -24,14 +28,24 @@ class Scan final : public gpuhost::Exercise {
  public:
   static void describe(gpuhost::Description& d) {
     d.summary("inclusive prefix sums, from a scan in each block to a single pass");
-    d.size("n", 1 << 24, "length of the vector").at_most(0x1p40).on_cpu(1 << 20);
+    d.size("n", 1 << 24, "length of the vector").at_most(0x1p35).on_cpu(1 << 20);
     d.input_file("input", "the vector: .npy, .raw, or text or CSV in one row or column; sets --n");
     d.output_file("output", "gets the sums, as .npy");
     d.cuda_block(512).multiple_of(32);
-    d.needs_memory({.setup = 8, .buffers = 12.2}, {"n"});  // the 0.2 is for the tiles' totals
+    d.define("THREADS", 512, {128, 256, 512, 1024}, "threads in a block of tuned")
+        .at_least(32)
+        .at_most(1024)
+        .multiple_of(32);
+    d.define("ROWS", 8, {2, 4, 6, 8}, "16-byte loads that each of them makes").at_least(1);
+    d.define("AHEAD_MIB", 8, {0, 4, 8, 16}, "how far ahead a block prefetches; 0 for not at all")
+        .at_least(0);
+    d.needs_memory({.setup = 8, .buffers = 13}, {"n"});  // one byte is for totals or notices
 
     const auto in_levels = [&d](const char* name, const char* help, TileScan rung) {
-      return d.variant(name, help).allocates(&Scan::allocate_totals, rung).runs(&Scan::levels, rung);
+      return d.variant(name, help)
+          .takes({"cuda-block"})
+          .allocates(&Scan::allocate_totals, rung)
+          .runs(&Scan::levels, rung);
     };
     d.variant("serial", "a plain loop on one core").on_host().runs([](Scan& s) {
       scan_serial(s.arrays());
@@ -46,11 +60,13 @@ class Scan final : public gpuhost::Exercise {
               {.kernel = scan_shuffle, .per_thread = 4, .words_per_warp = 0})
         .verifies(&Scan::verify_shuffles);
     d.variant("look-back", "one pass, in which each tile asks those before it for their sums")
+        .takes({"cuda-block"})
         .allocates(&Scan::allocate_notices)
         .runs(&Scan::look_back)
         .verifies(&Scan::verify_shuffles);
     d.variant("tuned", "one launch, with large tiles that keep memory busy during the look-back")
         .tuned()
+        .takes({"THREADS", "ROWS", "AHEAD_MIB"})
         .allocates(&Scan::allocate_tuned)
         .runs(&Scan::tuned)
         .cross_checks(&Scan::tuned_after_another);
@@ -61,7 +77,8 @@ class Scan final : public gpuhost::Exercise {
         .runs([](Scan& s) { scan_cub(s.arrays(), s.storage_.data(), s.storage_.size()); });
     gpuhost::add_copy_limit(d, &Scan::in_, &Scan::out_);
 
-    // Three levels of tiles, and more tiles than one look-back reads; then the largest block.
+    // Three levels of tiles, and more tiles than one look-back reads; then the largest block, at a
+    // length that gives tuned two full tiles and a part.
     d.check_case({{"n", 4501}, {"cuda-block", 32}});
     d.check_case({{"n", 40'963}, {"cuda-block", 1024}});
     d.grading_case({{"n", 1}, {"cuda-block", 32}});
@@ -130,10 +147,12 @@ class Scan final : public gpuhost::Exercise {
   void verify_tree(gpuhost::Verdict& verdict) {
     verify_shared(verdict);
     // In a smaller block most levels of the tree fill only part of a warp, and it saves little.
+    // There is about one total for each block of the tree.
     const std::size_t threads = verdict.launch().cuda_block;
     if (threads < 256) return;
-    verdict.require("at most 32 shared requests a warp", [most = threads * totals_.size()](
-                        const Counts& c) { return c.shared_requests <= most; });
+    verdict.require(
+        "at most 32 shared requests a warp",
+        [most = threads * totals_.size()](const Counts& c) { return c.shared_requests <= most; });
   }
   void verify_shuffles(gpuhost::Verdict& verdict) {
     verify(verdict);

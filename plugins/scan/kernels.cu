@@ -121,8 +121,6 @@ __global__ void scan_shuffle(const unsigned* in, unsigned* out, std::size_t n, u
   // END SOLUTION
 }
 
-__device__ Notice make_notice(NoticeState state, unsigned sum) { return Notice{state} << 32 | sum; }
-
 // For a whole warp: gives every lane the sum of all tiles before `tile`. It reads their notices 32
 // at a time, from the nearest back to the first that holds a sum from the start.
 __device__ unsigned look_back(const volatile Notice* notices, unsigned tile) {
@@ -131,13 +129,14 @@ __device__ unsigned look_back(const volatile Notice* notices, unsigned tile) {
   const unsigned lane = threadIdx.x % 32;
   unsigned from_start = 0;  // a bit for each lane that has found such a sum
   for (unsigned distance = 1 + lane; from_start == 0; distance += 32) {
-    Notice notice = distance <= tile ? 0 : make_notice(sum_from_start, 0);
-    while (notice >> 32 == not_posted) notice = notices[tile - distance];
-    from_start = __ballot_sync(all_lanes, notice >> 32 == sum_from_start);
+    // A lane that would look before tile 0 takes that as a sum of zero from the start.
+    unsigned long long word = notice_word(distance <= tile ? not_posted : sum_from_start, 0);
+    while (word >> 32 == not_posted) word = notices[tile - distance].word;
+    from_start = __ballot_sync(all_lanes, word >> 32 == sum_from_start);
 
     // A nearer sum from the start already covers this lane's tile.
     const unsigned nearer_lanes = (1U << lane) - 1;
-    if ((from_start & nearer_lanes) == 0) sum += static_cast<unsigned>(notice);
+    if ((from_start & nearer_lanes) == 0) sum += static_cast<unsigned>(word);
   }
   sum = __shfl_sync(all_lanes, scan_warp(sum), 31);
   // END SOLUTION
@@ -161,11 +160,11 @@ __global__ void scan_look_back(const unsigned* in, unsigned* out, std::size_t n,
 
   // The last thread holds the tile's sum, so its warp is the one that looks back.
   const bool is_last = threadIdx.x == blockDim.x - 1;
-  if (is_last) notices[tile] = make_notice(sum_of_tile, four.w);
+  if (is_last) notices[tile].word = notice_word(sum_of_tile, four.w);
   if (threadIdx.x >= blockDim.x - 32) {
     const unsigned before = look_back(notices, tile);
     if (is_last) {
-      notices[tile] = make_notice(sum_from_start, before + four.w);
+      notices[tile].word = notice_word(sum_from_start, before + four.w);
       before_tile = before;
     }
   }

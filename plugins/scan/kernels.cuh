@@ -21,10 +21,18 @@ __global__ void scan_blelloch(const unsigned* in, unsigned* out, std::size_t n, 
 // A tile has four elements for each thread.
 __global__ void scan_shuffle(const unsigned* in, unsigned* out, std::size_t n, unsigned* totals);
 
-// What a tile tells the later ones: a sum in the low 32 bits, and in the high 32 bits what it is
-// the sum of. Both change in one store, so no fence is needed between them.
-using Notice = unsigned long long;
+// What a tile tells the later ones. Each notice has a cache line to itself: if 16 shared one, a
+// tile's store would queue behind the loads of all the tiles that wait for its neighbours.
+struct alignas(128) Notice {
+  // A sum in the low 32 bits, and in the high 32 bits what it is the sum of. Both change in one
+  // store, so no fence is needed between them.
+  unsigned long long word;
+};
 enum NoticeState : unsigned { not_posted, sum_of_tile, sum_from_start };
+
+__device__ inline unsigned long long notice_word(unsigned state, unsigned sum) {
+  return static_cast<unsigned long long>(state) << 32 | sum;
+}
 
 // This one does the whole scan. A tile has four elements for each thread. There is a notice for
 // each tile; those and *next_tile start at zero.

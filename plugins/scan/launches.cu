@@ -1,14 +1,10 @@
 // The launches of the teaching kernels, and the second pass that the first three of them need.
 #include "launches.hpp"
 
-#include <gpuhost/launch.hpp>
-
 #include "four.cuh"
 
 namespace scan {
 namespace {
-
-using gpuhost::Launch;
 
 // Adds to each tile but the first the sum of all tiles before it. A thread takes four elements.
 __global__ void add_totals(unsigned* out, std::size_t n, const unsigned* scanned_totals) {
@@ -22,14 +18,14 @@ std::size_t padded(std::size_t totals) { return (totals + 3) / 4 * 4; }
 }  // namespace
 
 std::size_t count_totals(std::size_t n, std::size_t tile) {
-  const std::size_t tiles = Launch::blocks_for(n, tile);
+  const std::size_t tiles = count_tiles(n, tile);
   return tiles == 1 ? 1 : padded(tiles) + count_totals(tiles, tile);
 }
 
 // The tiles' totals are scanned in the same way, in place, until one tile holds them all.
 void scan_in_levels(const TileScan& rung, unsigned threads, Arrays arrays, unsigned* totals) {
   const unsigned tile = threads * rung.per_thread;
-  const unsigned tiles = Launch::blocks_for(arrays.n, tile);
+  const std::size_t tiles = count_tiles(arrays.n, tile);
   const std::size_t shared_bytes = sizeof(unsigned) * rung.words_per_warp * (threads / 32);
   rung.kernel<<<tiles, threads, shared_bytes>>>(arrays.in, arrays.out, arrays.n, totals);
   if (tiles == 1) return;
@@ -37,13 +33,13 @@ void scan_in_levels(const TileScan& rung, unsigned threads, Arrays arrays, unsig
   add_totals<<<tiles - 1, tile / 4>>>(arrays.out, arrays.n, totals);
 }
 
-// The counter of tiles lies behind the last notice, so that one call clears both.
+// One more notice serves as the counter of tiles, so that one call clears both.
 std::size_t count_notices(std::size_t n, unsigned threads) {
-  return std::size_t{Launch::blocks_for(n, 4 * threads)} + 1;
+  return count_tiles(n, 4 * threads) + 1;
 }
 
 void scan_in_one_pass(unsigned threads, Arrays arrays, Notice* notices) {
-  const unsigned tiles = Launch::blocks_for(arrays.n, 4 * threads);
+  const std::size_t tiles = count_tiles(arrays.n, 4 * threads);
   cudaMemsetAsync(notices, 0, count_notices(arrays.n, threads) * sizeof(Notice));
   scan_look_back<<<tiles, threads>>>(arrays.in, arrays.out, arrays.n, notices,
                                      reinterpret_cast<unsigned*>(notices + tiles));

@@ -1,8 +1,6 @@
 // How each variant is started. All arrays are in device memory, and aligned to 16 bytes.
 #pragma once
 
-#include <gpuhost/library.hpp>
-
 #include <cstddef>
 
 #include "kernels.cuh"
@@ -15,14 +13,17 @@ struct Arrays {
   std::size_t n;
 };
 
+// --n ends at 2^35, so that even tiles of 32 elements fit in a grid.
+inline std::size_t count_tiles(std::size_t n, std::size_t tile) { return (n + tile - 1) / tile; }
+
 // A rung whose kernel scans each tile by itself.
 struct TileScan {
   void (*kernel)(const unsigned* in, unsigned* out, std::size_t n, unsigned* totals);
-  unsigned per_thread;     // elements
+  unsigned per_thread;      // elements
   unsigned words_per_warp;  // of dynamic shared memory
 };
 
-// These get room for as many totals or notices as the function before them asks for.
+// Each scan needs room for as many totals or notices as the function above it counts.
 std::size_t count_totals(std::size_t n, std::size_t tile);
 void scan_in_levels(const TileScan& rung, unsigned threads, Arrays arrays, unsigned* totals);
 
@@ -33,8 +34,5 @@ void scan_in_one_pass(unsigned threads, Arrays arrays, Notice* notices);
 // launches that have used them, from 1.
 std::size_t count_tuned_notices(std::size_t n);
 void scan_tuned(Arrays arrays, Notice* notices, unsigned serial);
-
-// With no storage, this only returns the bytes of it that it needs.
-GPUHOST_GPU_ONLY std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes);
 
 }  // namespace scan

@@ -3,6 +3,7 @@
 #include <cub/device/device_histogram.cuh>
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>

@@ -1,6 +1,7 @@
 // Runs the histogram through gpuhost: its variants, its files, and kernels with planted faults.
 #include <gpuhost/arrays.hpp>
 #include <gpuhost/planted_faults.hpp>
+#include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <cstdint>
@@ -12,9 +13,10 @@ using namespace gpuhost;
 using namespace gpuhost::testing;
 
 TEST_CASE("every histogram is right at lengths around a load and a block") {
-  check_exercise("histogram",
-                 {"--n", "1,7,8,15,16,17,1025,16401", "--type", "u8,u16", "--cuda-block", "33,1024"},
-                 all_backends());
+  check_exercise(
+      "histogram",
+      {"--n", "1,7,8,15,16,17,1025,32771", "--type", "u8,u16", "--cuda-block", "33,1024"},
+      all_backends());
 }
 
 TEST_CASE("every histogram is right for any number of bins and for one value") {
@@ -24,9 +26,20 @@ TEST_CASE("every histogram is right for any number of bins and for one value") {
                  all_backends());
 }
 
-TEST_CASE("the tuned histogram is right where its threads make a second load") {
+TEST_CASE("every histogram is right for random lengths and bins and launches") {
+  Random random(2024);
+  const auto up_to = [&](unsigned most) { return std::to_string(1 + random.below(most)); };
+  for (int trial = 0; trial < 3; ++trial) {
+    check_exercise("histogram",
+                   {"--n", up_to(50'000), "--type", "u8,u16", "--bins", up_to(1000), "--cuda-block",
+                    up_to(1024), "--per-thread", up_to(40), "--seed", std::to_string(trial)},
+                   all_backends());
+  }
+}
+
+TEST_CASE("the tuned histogram is right where its threads go round their loop again") {
   if (!has_sim()) return skip("it needs nvcc");
-  check_exercise("histogram", {"--variant", "tuned", "--n", "4400003", "--type", "u8,u16"},
+  check_exercise("histogram", {"--variant", "tuned", "--n", "8700003", "--type", "u8,u16"},
                  {has_gpu() ? "cuda" : "sim"});
 }
 
@@ -74,11 +87,12 @@ TEST_CASE("the counts of histogram are those that its walkthrough predicts") {
   CHECK(counts("shared-bins").global_atomics == doctest::Approx(64 * 256 * 0.982).epsilon(0.005));
   CHECK(counts("coarsened").global_atomics == 4 * 256);
   CHECK(counts("coarsened").wavefronts > 3 * 2048);
-  CHECK(counts("tuned").wavefronts == counts("tuned").ideal_wavefronts);
+  CHECK(counts("tuned").wavefronts == 2048 + 2 * (256 + 256));
 }
 
 TEST_CASE("a histogram that drops or misplaces one value or skips its lesson is wrong") {
-  // For 3,000 values, each block adds each value to global memory, which gives the right counts.
+  // In order: the last value is dropped; the second is counted in place of the first; and for 3,000
+  // values, each goes straight to global memory, which gives the right counts.
   const PlantedFaults faults(
       "plugins/histogram/kernels.cu",
       {{"if (i < values.n) atomicAdd(&counts", "if (i + 1 < values.n) atomicAdd(&counts"},

@@ -1,7 +1,8 @@
 // NVIDIA's own scan in its best form: its storage is allocated beforehand, and it counts in 32 bits
-// where the length allows, which saves it 1% to 2%.
+// where the length allows, which saves it up to 1%.
 #include <cub/device/device_scan.cuh>
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <stdexcept>

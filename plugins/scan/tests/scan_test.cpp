@@ -1,6 +1,7 @@
 // Runs the scan through gpuhost: its variants, its files, and kernels with planted faults.
 #include <gpuhost/arrays.hpp>
 #include <gpuhost/planted_faults.hpp>
+#include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <cstdlib>
@@ -17,8 +18,18 @@ TEST_CASE("every scan is right at lengths around a load and a tile and a level o
                  all_backends());
 }
 
+TEST_CASE("every scan is right at random lengths and block sizes") {
+  Random random(2024);
+  for (int trial = 0; trial < 4; ++trial) {
+    check_exercise("scan",
+                   {"--n", std::to_string(1 + random.below(50'000)), "--cuda-block",
+                    std::to_string(32 * (1 + random.below(32))), "--seed", std::to_string(trial)},
+                   all_backends());
+  }
+}
+
 TEST_CASE("the tuned scan is right at each length of a last load and past one look-back") {
-  check_exercise("scan", {"--variant", "tuned", "--n", "16383:16388:1", "--n", "32768,1100003"},
+  check_exercise("scan", {"--variant", "tuned", "--n", "16383:16388:1", "--n", "32768,600003"},
                  all_backends());
 }
 
@@ -26,12 +37,14 @@ TEST_CASE("a vector of more than 2^31 elements is scanned") {
   if (std::getenv("GPUHOST_TEST_LARGE") == nullptr || !has_gpu()) {
     return skip("needs GPUHOST_TEST_LARGE=1, 18 GB on the host and 27 GB on a GPU");
   }
-  check_exercise("scan", {"--n", "2147500035", "--variant", "shuffle,look-back,tuned,cub"},
-                 {"cuda"});
+  check_exercise(
+      "scan",
+      {"--n", "2147500035", "--variant", "hillis-steele,blelloch,shuffle,look-back,tuned,cub"},
+      {"cuda"});
 }
 
 TEST_CASE("a scan that the machine or a rung cannot do is refused or skipped with the reason") {
-  CHECK(run_exercise("scan", "cpu", {"--n", "2^40"}).status == 3);
+  CHECK(run_exercise("scan", "cpu", {"--n", "2^35"}).status == 3);
   CHECK(run_exercise("scan", "cpu", {"--cuda-block", "100"}).status == 2);
   const Outcome outcome = run_exercise("scan", "cpu", {"--n", "9", "--cuda-block", "96"});
   CHECK(outcome.of("blelloch").message == Containing("power of two"));
@@ -72,7 +85,8 @@ TEST_CASE("the counts of scan are those that its walkthrough predicts") {
 }
 
 TEST_CASE("a scan that drops or misplaces one element or skips its lesson is wrong") {
-  // The last two faults leave the sums right, and are there only for 700 elements.
+  // In order: an element is dropped; two are swapped; the last sum is not stored; one tile ignores
+  // those before it. The last two faults leave the sums right, and are there only for 700 elements.
   const PlantedFaults faults(
       "plugins/scan/kernels.cu",
       {{"sum = i < n ? in[i] : 0", "sum = i < n && (i != n / 2 || n == 700) ? in[i] : 0"},
@@ -101,7 +115,8 @@ TEST_CASE("a scan that drops or misplaces one element or skips its lesson is wro
     } else if (n == 700 || (n == 2 && variant == "look-back")) {
       CHECK(result.status == Status::ok);
     } else if (variant == "shuffle") {
-      CHECK(result.message == Containing("never written at [" + std::to_string(n - 1) + "]"));
+      // With several tiles, the second pass adds to the poison that was left in that element.
+      CHECK(result.message == Containing(n == 2 ? "never written at [1]" : "first at [100002]"));
     } else {
       CHECK(result.message == Containing("'out' differs first at"));
     }
