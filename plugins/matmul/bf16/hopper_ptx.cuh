@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+#include "tensor_cores.cuh"
+
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 namespace matmul::bf16 {
@@ -98,14 +100,14 @@ __device__ inline void start_load_for_both(unsigned to, const CUtensorMap& map, 
 }
 
 // The whole warp calls this. TMA sees what a thread wrote to shared memory only after the fence.
-__device__ inline void start_store(const CUtensorMap& map, unsigned row, unsigned column,
-                                   unsigned from) {
+__device__ inline void start_store(const CUtensorMap& map, uint3 to, unsigned from) {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncwarp();
   if (is_elected()) {
     asm volatile(
-        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
-        "r"(column), "r"(row), "r"(from)
+        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(
+            &map),
+        "r"(to.x), "r"(to.y), "r"(to.z), "r"(from)
         : "memory");
   }
 }
@@ -132,8 +134,12 @@ __device__ inline void store_four_matrices(unsigned row, const unsigned* words) 
 // and goes on in the background. Each warp gets 16 rows of the sums, laid out like those of
 // multiply_16x8x16, with four registers for every 8 columns.
 
+// In units of 16 bytes, and without the high bits, which name the block within its cluster.
+__device__ inline unsigned place_for_wgmma(const void* pointer) {
+  return shared_address(pointer) % 0x40000 / 16;
+}
+
 // Tells wgmma of rows of 128 bytes with TMA's swizzle, so that groups of 8 are 1,024 bytes apart.
-// The place is in units of 16 bytes.
 __device__ inline std::uint64_t describe_rows(unsigned place) {
   return place | std::uint64_t{1024 / 16} << 32 | std::uint64_t{1} << 62;
 }

@@ -32,12 +32,6 @@ struct Slices {
   unsigned pairs;  // in a row
 };
 
-__device__ inline void write_two_of_slice(const Product& product, const Slices& slices,
-                                          std::size_t row, std::size_t column, float2 two) {
-  if (row >= product.m || column >= product.n) return;
-  slices.sums[(blockIdx.y * product.m + row) * slices.pairs + column / 2] = two;
-}
-
 // A column of the block's 256 threads adds up two elements of C. Unlike atomics, this adds in the
 // same order in every run.
 __global__ void matmul_add_slices(Product product, Slices slices) {
@@ -77,13 +71,11 @@ __global__ void matmul_pad_rows(Product product, uint4* padded, unsigned pieces_
   padded[piece] = row < m ? read_eight(a, m, k, row, p) : read_eight(b, n, k, row - m, p);
 }
 
-// For a product so small or so thin that no tile would be used often enough to repay its trip
+// For a product so small that no tile would be used often enough to repay its trip
 // through shared memory. A block has 16 x 16 of C, and its warps, up to 16, take turns along k.
 template <bool rows_are_aligned>
-__global__ void __launch_bounds__(512)
-    matmul_thin(Product product, Slices slices, unsigned across) {
+__global__ void __launch_bounds__(512) matmul_small(Product product, unsigned across) {
 #if __CUDA_ARCH__ >= 800
-  let_next_kernel_start();
   const auto [a, b, c, m, n, k] = product;
   if constexpr (rows_are_aligned) __builtin_assume(k % 8 == 0);
   const unsigned lane = threadIdx.x;
@@ -94,8 +86,7 @@ __global__ void __launch_bounds__(512)
   // The order of the terms does not matter, as long as A and B have the same. So a lane takes 8
   // neighbours in one load, although mma believes them to be scattered over two steps of 16.
   float sums[2][4] = {};
-  for (unsigned start = (blockIdx.y * blockDim.y + warp) * 32; start < k;
-       start += gridDim.y * blockDim.y * 32) {
+  for (unsigned start = warp * 32; start < k; start += blockDim.y * 32) {
     const unsigned p = start + lane % 4 * 8;
     const uint4 upper = read_eight(a, m, k, top, p);
     const uint4 lower = read_eight(a, m, k, top + 8, p);
@@ -124,11 +115,7 @@ __global__ void __launch_bounds__(512)
     }
     const unsigned row = top + i % 2 * 8;
     const unsigned column = left + i / 2 * 8 + lane % 4 * 2;
-    if (slices.count > 1) {
-      write_two_of_slice(product, slices, row, column, sum);
-    } else {
-      write_two(product, row, column, sum.x, sum.y);
-    }
+    write_two(product, row, column, sum.x, sum.y);
   }
 #endif
 }

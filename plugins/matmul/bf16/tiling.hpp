@@ -7,6 +7,26 @@
 #include <cstddef>
 #include <limits>
 
+// For `--define` and `--search`.
+#ifndef BF16_WIDTH
+#define BF16_WIDTH 0  // of a tile; 0 leaves it to the costs
+#endif
+#ifndef BF16_STAGES
+#define BF16_STAGES 16  // at most; wide tiles leave room for only 4
+#endif
+#ifndef BF16_BAND
+#define BF16_BAND 16  // rows of tiles that are worked on together
+#endif
+#ifndef BF16_LEAD
+#define BF16_LEAD 3  // steps by which one consumer finishes before the other
+#endif
+static_assert(BF16_WIDTH >= 0 && BF16_WIDTH <= 256 && BF16_WIDTH % 16 == 0,
+              "BF16_WIDTH must be a multiple of 16, from 0 to 256");
+static_assert(BF16_STAGES >= 2 && BF16_STAGES <= 64, "BF16_STAGES must be from 2 to 64");
+static_assert(BF16_BAND >= 2 && BF16_BAND <= 64 && BF16_BAND % 2 == 0,
+              "BF16_BAND must be even, from 2 to 64");
+static_assert(BF16_LEAD >= 0, "BF16_LEAD must not be negative");
+
 namespace matmul::bf16 {
 
 constexpr unsigned step_depth = 64;  // of k: 128 bytes, which is the widest swizzle
@@ -35,15 +55,21 @@ struct Tiling {
 inline double cost_of(const Tiling& t, std::size_t m, std::size_t n, std::size_t k,
                       unsigned multiprocessors) {
   const double area = t.height * t.width;
+  const std::size_t rounds = t.rounds(m, n, multiprocessors);
+  const double blocks = divide_up(t.tiles(m, n) * t.slices, rounds) * t.cluster;
   const unsigned rows_loaded = t.height + t.width / t.cluster;
-  // TMA is slower on rows that straddle lines of 128 bytes. An odd k is padded, and has none.
+  // TMA is slower on rows that straddle lines of 128 bytes, and only then does a pair load its step
+  // sooner than a lone block. An odd k is padded, and has no such rows.
   const bool straddles = k % 8 == 0 && k % step_depth != 0;
-  const double loading = (straddles ? 3.6 : 3.1) * rows_loaded;
-  const double multiplying = area / 32 + 0.17 * rows_loaded;
-  const double tile = t.steps(k) * std::max(loading, multiplying) + 1500;
-  const double adding_slices = t.slices > 1 ? 4000 + 0.34 * area : 0;
-  const double blocks = t.tiles(m, n) * t.cluster * t.slices;
-  return t.rounds(m, n, multiprocessors) * tile + 0.043 * area + adding_slices + 5.7 * blocks;
+  const double row = 1 + 0.9 * blocks / multiprocessors;  // the blocks share L2
+  const double loading = row * (straddles ? 1.56 * rows_loaded : t.height + t.width);
+  const double multiplying = std::max(area / 32 + 0.2 * rows_loaded, 170.0);
+  const double tile = t.steps(k) * std::max(loading, multiplying) + 1400;
+
+  const double starting = 3 * blocks + (t.cluster == 2 ? 300 : 0);
+  const double last_writing = 0.038 * area + (t.width % 64 != 0 ? 330 : 0);
+  const double adding_slices = t.slices > 1 ? 3500 + 0.19 * area : 0;
+  return starting + rounds * tile + last_writing + adding_slices;
 }
 
 inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, unsigned multiprocessors) {
@@ -57,12 +83,13 @@ inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, unsigne
   };
   for (const unsigned height : {64, 128}) {
     for (unsigned width = 16; width <= 256; width += 16) {
+      if (BF16_WIDTH != 0 && width != BF16_WIDTH) continue;
       for (unsigned cluster = 1; cluster <= std::min(2U, multiprocessors); ++cluster) {
         if (m <= height * cluster / 2 && height * cluster > 64) continue;  // half would be idle
         Tiling tiling{height, width, cluster, 1};
         consider(tiling);
         tiling.slices = std::min(multiprocessors / cluster / tiling.tiles(m, n), k / 256);
-        if (tiling.slices > 1) consider(tiling);
+        for (; tiling.slices > 1; tiling.slices /= 2) consider(tiling);
       }
     }
   }

@@ -1,7 +1,7 @@
 // The host's side of the tuned variant for bf16. It picks a kernel for the sides and the GPU:
 //
 //   no bf16 on tensor cores, before sm_80      matmul_without_tensor_cores
-//   a very small or very thin product          matmul_thin
+//   a small product                            matmul_small
 //   Hopper, with machine code for sm_90a       matmul_wgmma
 //   any other GPU, and the simulator           the rung `mma`
 #include <cuda.h>
@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <string>
 
 #include "launch.hpp"
@@ -68,18 +69,21 @@ Slices allocate_slices(gpuhost::Device& device, const Product& product, unsigned
   return {device.scratch<float2>("sums of slices", count * product.m * pairs).data(), count, pairs};
 }
 
-void add_slices(const Product& product, const Slices& slices, bool on_hopper) {
+void add_slices(const Product& product, const Slices& slices) {
   if (slices.count == 1) return;
   const unsigned sharing = slices.count > 32 ? 8 : slices.count > 8 ? 4 : 1;
   const dim3 block(256 / sharing, sharing);
   Launch{.grid = blocks_for(product.m * slices.pairs, block.x),
          .block = block,
-         .starts_early = on_hopper}(matmul_add_slices, product, slices);
+         .starts_early = true}(matmul_add_slices, product, slices);
 }
 
 // The driver makes the tensor maps. Its function is asked for through the runtime, because a plugin
 // that is linked to the driver's library would not load on a machine without a GPU.
-CUtensorMap map_of(const void* matrix, std::size_t rows, std::size_t columns, unsigned box_rows) {
+// All the lists start with the dimension along a row, and the pitches, in bytes, with the next one.
+CUtensorMap map_of(const void* start, std::initializer_list<cuuint64_t> sides,
+                   std::initializer_list<cuuint64_t> pitches,
+                   std::initializer_list<cuuint32_t> box) {
   void* encode = nullptr;
 #if CUDART_VERSION >= 12050
   cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault);
@@ -88,20 +92,56 @@ CUtensorMap map_of(const void* matrix, std::size_t rows, std::size_t columns, un
 #endif
   if (encode == nullptr) throw gpuhost::MachineError("the driver lacks cuTensorMapEncodeTiled");
 
-  const cuuint64_t sides[] = {columns, rows};
-  const cuuint64_t pitch[] = {columns * sizeof(__nv_bfloat16)};
-  const cuuint32_t box[] = {step_depth, box_rows};
-  const cuuint32_t every_element[] = {1, 1};
+  const cuuint32_t every_element[] = {1, 1, 1};
   CUtensorMap map;
   const CUresult status = reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(encode)(
-      &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sides, pitch, box,
-      every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-      CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+      &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, sides.size(), const_cast<void*>(start), sides.begin(),
+      pitches.begin(), box.begin(), every_element, CU_TENSOR_MAP_INTERLEAVE_NONE,
+      CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   if (status != CUDA_SUCCESS) {
     throw gpuhost::MachineError("cuTensorMapEncodeTiled failed with status " +
                                 std::to_string(status));
   }
   return map;
+}
+
+// Where k is no multiple of 8, TMA reads a padded copy of A and then B.
+struct Padding {
+  uint4* rows = nullptr;
+  unsigned pieces = 0;  // of 16 bytes, in a row
+};
+
+Padding allocate_padding(gpuhost::Device& device, const Product& p) {
+  if (p.k % 8 == 0) return {};
+  // Long rows are padded to whole lines of 128 bytes, which TMA loads fastest.
+  const unsigned pieces = p.k < 256 ? divide_up(p.k, 8) : divide_up(p.k, 64) * 8;
+  return {device.scratch<uint4>("padded rows", (p.m + p.n) * pieces).data(), pieces};
+}
+
+void add_maps(Job& job, const Padding& padding) {
+  const auto [a, b, c, m, n, k] = job.product;
+  const auto [height, width, cluster, slices] = job.tiling;
+  const bool is_padded = padding.rows != nullptr;
+  const std::size_t length = is_padded ? std::size_t{8} * padding.pieces : k;
+  const auto* const padded = reinterpret_cast<const __nv_bfloat16*>(padding.rows);
+  const unsigned rows_of_a = std::min<std::size_t>(height, divide_up(m, 8) * 8);
+  job.a = map_of(is_padded ? padded : a, {length, m}, {2 * length}, {step_depth, rows_of_a});
+  job.b = map_of(is_padded ? padded + m * length : b, {length, n}, {2 * length},
+                 {step_depth, width / cluster});
+  job.loaded_bytes = (rows_of_a + width) * row_bytes;
+
+  if (n % 8 != 0) return;
+  // compute-sanitizer does not see TMA's stores, and would report all of C as never written. So C
+  // is filled once, with NaN, which no verification accepts where the kernel has missed an element.
+  cudaMemset(c, 0xFF, m * n * sizeof *c);
+  const auto map_of_c = [&](const void* start, std::size_t columns, std::size_t tiles) {
+    return map_of(start, {columns, tiles, job.product.m}, {2 * columns, 2 * job.product.n},
+                  {patch_columns, 1, patch_rows});
+  };
+  job.whole_tiles = n / width;
+  if (n >= width) job.c = map_of_c(c, width, n / width);
+  if (n % width != 0) job.c_at_right = map_of_c(c + n - n % width, n % width, 1);
 }
 
 std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& product,
@@ -114,66 +154,52 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
   job.across = tiling.across(n);
   job.steps = tiling.steps(k);
   job.slices = allocate_slices(device, product, divide_up(k, std::size_t{job.steps} * step_depth));
-
-  // Long rows are padded to whole lines of 128 bytes, which TMA loads fastest.
-  const std::size_t unit = k % 8 == 0 || k < 256 ? 8 : step_depth;
-  const unsigned pieces = divide_up(k, unit) * unit / 8;
-  uint4* const padded =
-      k % 8 == 0 ? nullptr : device.scratch<uint4>("padded rows", (m + n) * pieces).data();
-  const unsigned rows_of_a = std::min<std::size_t>(tiling.height, divide_up(m, 8) * 8);
-  const void* const from_a = padded != nullptr ? static_cast<const void*>(padded) : a;
-  const void* const from_b = padded != nullptr ? static_cast<const void*>(padded + m * pieces) : b;
-  job.a = map_of(from_a, m, std::size_t{8} * pieces, rows_of_a);
-  job.b = map_of(from_b, n, std::size_t{8} * pieces, tiling.width / tiling.cluster);
-  if (n % 8 == 0) job.c = map_of(c, m, n, patch_rows);
+  const Padding padding = allocate_padding(device, product);
+  add_maps(job, padding);
 
   // A block may have 227 KiB of shared memory, of which the barriers take one.
   constexpr unsigned shared_bytes = 226 * 1024;
+  cudaFuncSetAttribute(matmul_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   const unsigned patches_bytes = 2 * tiling.height * row_bytes;
   const std::size_t rounds = tiling.rounds(m, n, device.info().multiprocessors);
-  job.loaded_bytes = (rows_of_a + tiling.width) * row_bytes;
   job.stage_bytes = (tiling.height + tiling.width) * row_bytes;
   job.stages = std::min<std::size_t>(
       {(shared_bytes - patches_bytes) / job.stage_bytes, most_stages, rounds * job.steps});
-  cudaFuncSetAttribute(matmul_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  // The first consumer can get no further ahead than the ring is long.
+  if (tiling.height == 128)
+    job.lead = std::min<unsigned>({BF16_LEAD, job.stages - 1, job.steps - 1});
 
   // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on
-  // 128 each block keeps its rows of A from round to round, which saves 0.7%.
+  // 128 each block keeps its rows of A from round to round, which saves 0.6%.
   const Launch launch{
       .grid = {blocks_for(tiling.tiles(m, n), rounds) * tiling.cluster, job.slices.count},
       .block = 128 + 2 * tiling.height,
       .shared_bytes = job.stages * job.stage_bytes + patches_bytes,
       .cluster = tiling.cluster,
-      .starts_early = padded != nullptr};
-  return [job, launch, padded, pieces] {
-    if (padded != nullptr) {
-      const unsigned blocks = blocks_for((job.product.m + job.product.n) * pieces, 256);
-      matmul_pad_rows<<<blocks, 256>>>(job.product, padded, pieces);
+      .starts_early = padding.rows != nullptr};
+  return [job, launch, padding] {
+    if (padding.rows != nullptr) {
+      const unsigned blocks = blocks_for((job.product.m + job.product.n) * padding.pieces, 256);
+      matmul_pad_rows<<<blocks, 256>>>(job.product, padding.rows, padding.pieces);
     }
     launch(matmul_wgmma, job);
-    add_slices(job.product, job.slices, true);
+    add_slices(job.product, job.slices);
   };
 }
 
-// matmul_thin reads A once for every 16 columns of C, and B once for every 16 rows.
-bool is_thin(const Product& p) {
-  const double terms = 256.0 * divide_up(p.m, 16) * divide_up(p.n, 16) * p.k;
-  return std::min(p.m, p.n) <= 16 || (terms <= 2e7 && p.m * p.n <= 1 << 17);
+// matmul_small reads A once for every 16 columns of C and B once for every 16 rows, and its warps
+// wait for DRAM once for every 512 of k.
+bool is_small(const Product& p) {
+  const double pieces = 1.0 * divide_up(p.m, 16) * divide_up(p.n, 16);
+  return p.k <= 1024 && pieces * (p.k + 64) <= (p.k % 8 == 0 ? 1.5e5 : 2e5);
 }
 
-std::function<void()> prepare_thin(gpuhost::Device& device, const Product& product) {
+std::function<void()> prepare_small(const Product& product) {
   const unsigned across = blocks_for(product.n, 16);
   const unsigned blocks = blocks_for(product.m, 16) * across;
   const unsigned warps = std::min(blocks_for(product.k, 32), 16U);
-  // Slices take a second kernel, so each must spare the warps a few trips to DRAM.
-  const std::size_t wanted = 2 * device.info().multiprocessors / blocks;
-  const Slices slices = allocate_slices(
-      device, product, std::max<std::size_t>(std::min(wanted, product.k / 2048), 1));
-  auto* const kernel = product.k % 8 == 0 ? matmul_thin<true> : matmul_thin<false>;
-  return [=, on_hopper = has_wgmma()] {
-    kernel<<<dim3(blocks, slices.count), dim3(32, warps)>>>(product, slices, across);
-    add_slices(product, slices, on_hopper);
-  };
+  auto* const kernel = product.k % 8 == 0 ? matmul_small<true> : matmul_small<false>;
+  return [=] { kernel<<<blocks, dim3(32, warps)>>>(product, across); };
 }
 
 }  // namespace
@@ -193,7 +219,7 @@ std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& prod
     const unsigned blocks = blocks_for(product.m, 16) * across;
     return [=] { matmul_without_tensor_cores<<<blocks, dim3(16, 16)>>>(product, across); };
   }
-  if (is_thin(product)) return prepare_thin(device, product);
+  if (is_small(product)) return prepare_small(product);
   if (!has_wgmma()) return [=] { launch_mma(product); };
   const unsigned multiprocessors = device.info().multiprocessors;
   return prepare_wgmma(device, product,

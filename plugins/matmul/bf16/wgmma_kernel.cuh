@@ -7,6 +7,9 @@
 //   producer:  wait for empty[stage], start the loads         which end a phase of full[stage]
 //   consumer:  wait for full[stage], multiply, then arrive    which ends a phase of empty[stage]
 //
+// A producer that has waited too long gives up, and a consumer traps. With a trap in both, ptxas
+// would give them the same registers.
+//
 // No barrier stops the whole block, and the ring runs on from one tile into the next. The tensor
 // cores are then so busy that the GPU lowers its clock, so whatever saves power saves time.
 #pragma once
@@ -21,38 +24,10 @@
 #include "launch.hpp"
 #include "side_kernels.cuh"
 #include "tensor_cores.cuh"
-#include "tiling.hpp"
-
-#ifndef BF16_BAND
-#define BF16_BAND 16  // rows of tiles; even
-#endif
-#ifndef BF16_LEAD
-#define BF16_LEAD 3  // steps; from 0 to 3
-#endif
-#ifndef BF16_PREFETCH
-#define BF16_PREFETCH 4  // steps; from 1
-#endif
+#include "wgmma_job.cuh"
 
 namespace matmul::bf16 {
 namespace {
-
-constexpr unsigned row_bytes = step_depth * 2;
-constexpr unsigned most_stages = 16;
-
-// A warp writes its 16 rows of a tile in patches of 64 columns, through two buffers in turn.
-constexpr unsigned patch_rows = 16;
-constexpr unsigned patch_columns = 64;
-constexpr unsigned patch_bytes = patch_rows * row_bytes;
-
-struct Job {
-  Product product;
-  Tiling tiling;
-  unsigned down, across, steps;  // as Tiling gives them
-  unsigned stages, stage_bytes;
-  unsigned loaded_bytes;  // fewer than a stage has, if all of A is lower than a tile
-  Slices slices;
-  CUtensorMap a, b, c;  // c only where n is a multiple of 8
-};
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
@@ -61,6 +36,10 @@ struct Job {
 extern __shared__ __align__(1024) unsigned char tiles[];
 __shared__ std::uint64_t full[most_stages];
 __shared__ std::uint64_t empty[most_stages];
+
+// For a value that all lanes share. After a shuffle the compiler knows that they do, and it keeps
+// the value in a register where it would otherwise work it out again in every step.
+__device__ unsigned keep(unsigned value) { return __shfl_sync(0xffffffff, value, 0); }
 
 // A place in the ring.
 struct Turn {
@@ -74,48 +53,30 @@ struct Turn {
   }
 };
 
-// A cluster has 1 or 2 blocks, so these need no division.
-__device__ unsigned rank(const Job& job) { return blockIdx.x & (job.tiling.cluster - 1); }
-__device__ unsigned first_tile(const Job& job) { return blockIdx.x >> (job.tiling.cluster - 1); }
-__device__ unsigned clusters(const Job& job) { return gridDim.x >> (job.tiling.cluster - 1); }
-
-// Tiles are numbered column by column within a band of rows. Those that run at once then cover a
-// square of C, and so need the least of A and B. Every other band runs from right to left, and
-// starts with the rows of B that are still in L2. The result is the first column and row.
-__device__ uint2 corner_of(const Job& job, unsigned tile) {
-  const unsigned full_height = BF16_BAND >> (job.tiling.cluster - 1);
-  const unsigned band = tile / (full_height * job.across);
-  const unsigned within = tile - band * full_height * job.across;
-  const unsigned height = min(full_height, job.down - band * full_height);
-  const unsigned x = within / height;
-  const unsigned y = band * full_height + within - x * height;
-  return {(band % 2 == 0 ? x : job.across - 1 - x) * job.tiling.width,
-          (y * job.tiling.cluster + rank(job)) * job.tiling.height};
-}
-
 // TMA cannot start before the barriers are set up and its maps have come from DRAM. Meanwhile each
 // thread asks for one line at the start of some row of A or B, which saves 0.2 us.
 __device__ void prefetch_first_steps(const Job& job, unsigned warp) {
+  constexpr unsigned lines_of_row = 4;
   const auto [a, b, c, m, n, k] = job.product;
   const unsigned line = (warp * gridDim.x + blockIdx.x) * 32 + threadIdx.x % 32;
-  const unsigned row = line / BF16_PREFETCH;
-  const unsigned p = (blockIdx.y * job.steps + line % BF16_PREFETCH) * step_depth;
+  const unsigned row = line / lines_of_row;
+  const unsigned p = (blockIdx.y * job.steps + line % lines_of_row) * step_depth;
   if (k % 8 != 0 || row >= m + n || p >= k) return;
   asm volatile("prefetch.global.L2 [%0];" ::"l"(row < m ? a + row * k + p : b + (row - m) * k + p));
 }
 
 // One thread does this.
-__device__ void produce(const Job& job, uint2 corner) {
+__device__ void produce(const Job& job, Tile tile) {
   const bool is_pair = job.tiling.cluster == 2;
-  const unsigned own_half =
-      rank(job) * job.tiling.width / 2;  // each block loads half of B for both
+  // Each block of a pair loads half of B for both.
+  const unsigned own_half = rank(job) * job.tiling.width / 2;
   wait_for_previous_kernel();
 
   Turn turn;
   // Every other tile goes backwards along k, and so starts with what is still in L2.
   unsigned p = blockIdx.y * job.steps * step_depth;
   unsigned stride = step_depth;
-  for (unsigned tile = first_tile(job);;) {
+  for (unsigned number = first_tile(job);;) {
 #pragma unroll 1
     for (unsigned step = 0; step < job.steps; ++step, p += stride, turn.advance(job)) {
       const unsigned barrier = shared_address(&full[turn.stage]);
@@ -123,20 +84,20 @@ __device__ void produce(const Job& job, uint2 corner) {
       const unsigned to_b = to_a + (job.tiling.height + own_half) * row_bytes;
       if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
       arrive_and_announce(barrier, job.loaded_bytes);
-      start_load(to_a, job.a, corner.y, p, barrier);
+      start_load(to_a, job.a, tile.row, p, barrier);
       if (is_pair) {
-        start_load_for_both(to_b, job.b, corner.x + own_half, p, barrier);
+        start_load_for_both(to_b, job.b, tile.column + own_half, p, barrier);
       } else {
-        start_load(to_b, job.b, corner.x, p, barrier);
+        start_load(to_b, job.b, tile.column, p, barrier);
       }
     }
-    tile += clusters(job);
-    if (tile >= job.down * job.across) break;
-    corner = corner_of(job, tile);
+    number += clusters(job);
+    if (number >= job.down * job.across) break;
+    tile = find_tile(job, number);
     stride = -stride;
     p += stride;
   }
-  if (job.product.n % 8 == 0) prefetch_map(job.c);
+  if (job.product.n % 8 == 0) prefetch_map(tile.x < job.whole_tiles ? job.c : job.c_at_right);
 
     // The block must stay until the other one's last arrivals have landed in its shared memory.
 #pragma unroll 1
@@ -145,30 +106,29 @@ __device__ void produce(const Job& job, uint2 corner) {
   }
 }
 
-// Takes a warp's 16 rows of a tile to C, a patch at a time.
+// Takes a warp's 16 rows of a tile to C, a patch at a time. Leaving the stores to TMA saves 1% to
+// 2%.
 class Writer {
  public:
-  __device__ Writer(const Job& job, unsigned warp)
-      : job_(job), buffers_(job.stages * job.stage_bytes + warp * 2 * patch_bytes) {}
+  __device__ Writer(const Job& job, unsigned warp) : job_(job), warp_(warp) {}
 
-  __device__ void begin(unsigned row, unsigned column) {
-    row_ = row;
-    column_ = column;
-    end_ = min(column + job_.tiling.width, static_cast<unsigned>(job_.product.n));
-    patch_ = 0;
+  __device__ void begin(const Tile& tile) {
+    tile_ = tile;
+    width_ = min(job_.tiling.width, static_cast<unsigned>(job_.product.n) - tile.column);
+    done_ = 0;
   }
-  __device__ bool has_more() const { return column_ < end_; }
+  __device__ bool has_more() const { return done_ < width_; }
 
   // `word(i)` gives this lane's sums 2 * i and 2 * i + 1, rounded.
   template <class Word>
   __device__ void write_next(const Word& word) {
     const unsigned lane = threadIdx.x % 32;
-    second_ ^= patch_bytes;
+    buffer_ ^= 1;
     wait_for_stores_except<1>();
     // Registers cannot be indexed at run time, so each patch has its own few instructions.
 #pragma unroll
     for (unsigned patch = 0; patch < 4; ++patch) {
-      if (patch != patch_) continue;
+      if (patch * patch_columns != done_) continue;
 #pragma unroll
       for (unsigned i = 0; i < 4; ++i) {
         const unsigned first = 16 * patch + 4 * i;
@@ -176,43 +136,46 @@ class Writer {
         store_four_matrices(shared_address(place(lane % 16, 16 * i + lane / 16 * 8)), words);
       }
     }
-    if (job_.product.n % 8 != 0) {
-      copy_out<std::uint16_t>();
-    } else if (column_ + patch_columns > end_) {
-      copy_out<uint4>();  // TMA would write on into the next tile
+    const unsigned row = tile_.row + warp_ * patch_rows;
+    if (job_.product.n % 8 == 0) {
+      const bool is_whole = tile_.x < job_.whole_tiles;
+      start_store(is_whole ? job_.c : job_.c_at_right, {done_, is_whole ? tile_.x : 0, row},
+                  shared_address(place(0, 0)));
     } else {
-      start_store(job_.c, row_, column_, shared_address(place(0, 0)));  // 2% faster than copy_out
+      __syncwarp();
+#pragma unroll 1
+      for (unsigned x = lane; x < patch_columns; x += 32) copy_column(row, x);
     }
     close_group_of_stores();
-    column_ += patch_columns;
-    ++patch_;
+    done_ += patch_columns;
   }
 
  private:
   // TMA's swizzle: each of 8 rows keeps its pieces of 16 bytes in another order.
   __device__ unsigned char* place(unsigned row, unsigned column) const {
-    return &tiles[buffers_ + second_ + row * row_bytes + ((2 * column) ^ (row % 8 * 16))];
+    const unsigned patch = job_.stages * job_.stage_bytes + (2 * warp_ + buffer_) * patch_bytes;
+    return &tiles[patch + row * row_bytes + ((2 * column) ^ (row % 8 * 16))];
   }
 
-  template <class Piece>
-  __device__ void copy_out() const {
-    constexpr unsigned in_row = row_bytes / sizeof(Piece);
+  // With ordinary stores. All the reads come first, so that they wait for shared memory together.
+  __device__ void copy_column(unsigned row, unsigned x) const {
     const auto [a, b, c, m, n, k] = job_.product;
-    __nv_bfloat16* const corner = c + row_ * n + column_;
-    __syncwarp();
-#pragma unroll 4
-    for (unsigned first = 0; first < patch_rows * in_row; first += 32) {
-      const unsigned y = (first + threadIdx.x % 32) / in_row;
-      const unsigned x = (first + threadIdx.x % 32) % in_row * (patch_columns / in_row);
-      const Piece piece = *reinterpret_cast<const Piece*>(place(y, x));
-      if (row_ + y < m && column_ + x < end_) *reinterpret_cast<Piece*>(corner + y * n + x) = piece;
+    __nv_bfloat16 values[patch_rows];
+#pragma unroll
+    for (int y = 0; y < patch_rows; ++y) values[y] = *reinterpret_cast<__nv_bfloat16*>(place(y, x));
+    const int rows = done_ + x < width_ ? static_cast<int>(m - row) : 0;
+    __nv_bfloat16* to = c + row * n + tile_.column + done_ + x;
+#pragma unroll
+    for (int y = 0; y < patch_rows; ++y, to += n) {
+      if (y < rows) *to = values[y];
     }
   }
 
   const Job& job_;
-  const unsigned buffers_;
-  unsigned second_ = 0;  // 0 for the first buffer
-  unsigned row_ = 0, column_ = 0, end_ = 0, patch_ = 0;
+  const unsigned warp_;
+  unsigned buffer_ = 0;
+  Tile tile_{};
+  unsigned width_ = 0, done_ = 0;  // in columns
 };
 
 class Consumer {
@@ -220,40 +183,39 @@ class Consumer {
   // The warps are counted from the first consumer's first.
   __device__ Consumer(const Job& job, unsigned warp) : job_(job), warp_(warp) {}
 
-  __device__ __forceinline__ void run(uint2 corner) {
+  __device__ __forceinline__ void run(Tile tile) {
     Writer writer(job_, warp_);
     // The sums of the tile before. They are written between the first steps of this one, so that
-    // the tensor cores need not wait for that, which saves 2%.
+    // the tensor cores need not wait for that, which saves 1%.
     unsigned rounded[64];
-    for (unsigned tile = first_tile(job_);;) {
-      tile += clusters(job_);
-      const bool is_last = tile >= job_.down * job_.across;
+    for (unsigned number = first_tile(job_);;) {
+      number += clusters(job_);
+      const bool is_last = number >= job_.down * job_.across;
 
       // Nothing hides the writing of the last tile. So the second consumer lets the first take the
       // lead, and multiplies while that one writes, which saves 0.5 us.
-      const bool staggers = is_last && job_.tiling.height == 128 && job_.steps > BF16_LEAD;
-      const unsigned pause = staggers && warp_ >= 4 ? job_.steps - BF16_LEAD : job_.steps;
+      const bool staggers = is_last && job_.lead > 0;
+      const unsigned pause = staggers && warp_ >= 4 ? job_.steps - job_.lead : job_.steps;
       for (step_ = 0; step_ < job_.steps || writer.has_more();) {
         if (step_ < job_.steps) {
           if (step_ == pause) asm volatile("bar.sync 1, 256;" ::: "memory");
-          multiply_until<16, 256>(writer.has_more() ? step_ + 1
-                                  : step_ < pause   ? pause
-                                                    : job_.steps);
+          const unsigned stop = step_ < pause ? pause : job_.steps;
+          multiply_until<16, 256>(writer.has_more() ? step_ + 1 : stop);
         }
         if (writer.has_more()) writer.write_next([&](unsigned i) { return rounded[i]; });
       }
-      if (BF16_LEAD > 0 && staggers && warp_ < 4) asm volatile("bar.arrive 1, 256;" ::: "memory");
+      if (staggers && warp_ < 4) asm volatile("bar.arrive 1, 256;" ::: "memory");
 
-      writer.begin(corner.y + warp_ * patch_rows, corner.x);
+      writer.begin(tile);
       if (is_last) break;
-      corner = corner_of(job_, tile);
+      tile = find_tile(job_, number);
       finish_tile();
 #pragma unroll
       for (unsigned i = 0; i < 64; ++i) rounded[i] = round_pair(i);
     }
 
     finish_tile();
-    if (job_.slices.count > 1) return write_slice(corner);
+    if (job_.slices.count > 1) return write_slice(tile);
 #pragma unroll 1
     while (writer.has_more()) writer.write_next([&](unsigned i) { return round_pair(i); });
     wait_for_stores_except<0>();  // shared memory ends with the block
@@ -279,12 +241,9 @@ class Consumer {
 
   template <unsigned width>
   __device__ __forceinline__ void multiply_step() {
-    // In units of 16 bytes, and without the high bits, which name the block within its cluster.
-    const unsigned stage =
-        shared_address(tiles) % 0x40000 / 16 + turn_.stage * (job_.stage_bytes / 16);
-    const unsigned a = stage + warp_ / 4 * (64 * row_bytes / 16);
-    const unsigned b = stage + job_.tiling.height * (row_bytes / 16);
-    if (!wait_for_phase(shared_address(&full[turn_.stage]), turn_.parity)) __trap();
+    const unsigned a = a_ + turn_.stage * (job_.stage_bytes / 16);
+    const unsigned b = b_ + turn_.stage * (job_.stage_bytes / 16);
+    if (!wait_for_phase(full_ + 8 * turn_.stage, turn_.parity)) __trap();
     open_group_of_wgmma();
 #pragma unroll
     for (unsigned i = 0; i < 4; ++i) {
@@ -302,7 +261,7 @@ class Consumer {
   // Both producers of a cluster write into a stage, so both must hear that it is free.
   __device__ void hand_back_stage() const {
     const unsigned lane = threadIdx.x % 32;
-    if (lane < job_.tiling.cluster) arrive_in_block(shared_address(&empty[held_]), lane);
+    if (lane < job_.tiling.cluster) arrive_in_block(empty_ + 8 * held_, lane);
   }
 
   __device__ __forceinline__ void finish_tile() {
@@ -320,11 +279,11 @@ class Consumer {
   }
 
   // With slices, a block has only one tile.
-  __device__ __forceinline__ void write_slice(uint2 corner) const {
+  __device__ __forceinline__ void write_slice(Tile tile) const {
     const auto [a, b, c, m, n, k] = job_.product;
-    const unsigned row = corner.y + warp_ * patch_rows + threadIdx.x % 32 / 4;
-    const unsigned column = corner.x + threadIdx.x % 4 * 2;
-    const unsigned end = min(corner.x + job_.tiling.width, static_cast<unsigned>(n));
+    const unsigned row = tile.row + warp_ * patch_rows + threadIdx.x % 32 / 4;
+    const unsigned column = tile.column + threadIdx.x % 4 * 2;
+    const unsigned end = min(tile.column + job_.tiling.width, static_cast<unsigned>(n));
     float2* const upper =
         job_.slices.sums + (blockIdx.y * m + row) * job_.slices.pairs + column / 2;
     float2* const lower = upper + 8 * job_.slices.pairs;
@@ -338,6 +297,10 @@ class Consumer {
 
   const Job& job_;
   const unsigned warp_;
+  const unsigned full_ = keep(shared_address(full));
+  const unsigned empty_ = keep(shared_address(empty));
+  const unsigned a_ = keep(place_for_wgmma(&tiles[warp_ / 4 * 64 * row_bytes]));
+  const unsigned b_ = keep(place_for_wgmma(&tiles[job_.tiling.height * row_bytes]));
   float sums_[128];
   Turn turn_;
   unsigned step_ = 0;
@@ -348,8 +311,7 @@ class Consumer {
 
 __global__ void __launch_bounds__(384, 1) matmul_wgmma(const __grid_constant__ Job job) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  // The shuffle shows the compiler that all lanes have the same number.
-  const unsigned warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
+  const unsigned warp = keep(threadIdx.x / 32);
   if (warp >= 4) prefetch_first_steps(job, warp - 4);
   if (is_elected()) {
     if (warp == 0) prefetch_map(job.a);
@@ -368,15 +330,15 @@ __global__ void __launch_bounds__(384, 1) matmul_wgmma(const __grid_constant__ J
   // that a consumer has room for 128 sums and 64 rounded pairs.
   if (warp < 4) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-    const uint2 corner = corner_of(job, first_tile(job));
-    asm volatile("" ::"r"(corner.x), "r"(corner.y));  // divide before the wait, and not after it
+    const Tile tile = find_tile(job, first_tile(job));
+    asm volatile("" ::"r"(tile.column), "r"(tile.row));  // divide before the wait, and not after it
     wait_for_cluster();
-    if (warp == 0 && is_elected()) produce(job, corner);
+    if (warp == 0 && is_elected()) produce(job, tile);
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-    const uint2 corner = corner_of(job, first_tile(job));
+    const Tile tile = find_tile(job, first_tile(job));
     wait_for_cluster();
-    Consumer(job, warp - 4).run(corner);
+    Consumer(job, warp - 4).run(tile);
   }
 #endif
 }
