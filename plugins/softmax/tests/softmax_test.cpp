@@ -116,8 +116,11 @@ TEST_CASE("a file of logits gives the probabilities that arithmetic does") {
   const TemporaryFolder folder;
   // The logarithms of 1, 2 and 5; equal logits that expf cannot take; the ends of a float's range;
   // and outputs of exp(-50) and exp(-80).
-  const std::string logits = folder.write(
-      "x.csv", "0,0.69314718,1.60943791\n1000,1000,1000\n-3e38,3e38,3e38\n-150,-100,-180\n");
+  const std::string logits = folder / "x.npy";
+  write_npy(logits,
+            std::vector<double>{0, std::log(2), std::log(5), 1000, 1000, 1000, -3e38, 3e38, 3e38,
+                                -150, -100, -180},
+            {4, 3});
   const std::vector<double> expected{0.125, 0.25, 0.625, 1 / 3.0,      1 / 3.0, 1 / 3.0,
                                      0,     0.5,  0.5,   1.928750e-22, 1,       1.804851e-35};
   for (const std::string& backend : all_backends()) {

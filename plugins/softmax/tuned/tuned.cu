@@ -143,7 +143,7 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
   // are too few where rounding up to a power of two leaves many lanes idle.
   if (columns <= 512) {
     const unsigned lanes = threads_for(columns, 2);
-    const bool is_full = 4 * columns >= 3 * 8 * lanes;
+    const bool is_full = 3 * columns >= 2 * 8 * lanes;  // two thirds of 8 floats a lane
     const unsigned quads = lanes <= 8 || (is_full && lanes <= 32) ? 2 : 4;
     return {Kernel::lanes, quads, threads_for(columns, quads)};
   }
