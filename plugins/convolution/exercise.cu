@@ -36,22 +36,26 @@ class Convolution final : public gpuhost::Exercise {
     d.input_file("filter", "the filter likewise, a square with an odd side; sets --radius");
     d.output_file("output", "gets the filtered image, as .npy");
     d.needs_memory(gpuhost::bytes_an_element<20, 12>);
+    d.define("PATCH_ROWS", 4, {1, 2, 3, 4, 6, 8}, "rows of pixels that a thread works out");
+    d.define("WARPS", 4, {1, 2, 4, 8}, "warps in a block");
+    d.define("RESIDENT_WARPS", 32, {16, 24, 32}, "warps that a multiprocessor must have room for");
 
     d.variant("naive", "pixels and weights both come from global memory")
         .takes({})
-        .runs(&Convolution::rung, &Ladder::naive);
+        .runs(&Convolution::rung, &Ladder::naive, block_height);
     d.variant("constant", "the weights come from constant memory")
         .takes({})
         .allocates(&Convolution::upload_constant_filter)
-        .runs(&Convolution::rung, &Ladder::constant)
+        .runs(&Convolution::rung, &Ladder::constant, block_height)
         .verifies(&Convolution::verify_constant);
     d.variant("tiled", "the pixels come from a tile with a halo, in shared memory")
         .takes({})
         .allocates(&Convolution::upload_constant_filter)
-        .runs(&Convolution::rung, &Ladder::tiled)
+        .runs(&Convolution::rung, &Ladder::tiled, tile_side)
         .verifies(&Convolution::verify_tiled);
     d.variant("tuned", "each thread works out a patch of pixels in registers")
         .tuned()
+        .takes({"PATCH_ROWS", "WARPS", "RESIDENT_WARPS"})
         .runs(&Convolution::tuned);
     d.variant("cudnn", "cudnnConvolutionForward with its fastest algorithm, without TF32")
         .peer()
@@ -65,13 +69,14 @@ class Convolution final : public gpuhost::Exercise {
     gpuhost::add_copy_limit(d, &Convolution::in_, &Convolution::out_)
         .allocates([](Convolution&, gpuhost::Device& device) { device.count_flops(0); });
 
-    // None is square or fills its last tiles, and one image is smaller than its filter.
-    d.check_case({{"rows", 37}, {"columns", 140}, {"radius", 2}});
-    d.check_case({{"rows", 19}, {"columns", 35}, {"radius", max_radius}});
+    // None is square or fills its last tiles. The first three reach each form of the tuned kernel.
+    d.check_case({{"rows", 19}, {"columns", 132}, {"radius", 2}});
+    d.check_case({{"rows", 27}, {"columns", 131}, {"radius", 1}});
+    d.check_case({{"rows", 7}, {"columns", 35}, {"radius", max_radius}});
     d.grading_case({{"rows", 2}, {"columns", 3}, {"radius", 3}});
     d.grading_case({{"rows", 19}, {"columns", 301}, {"radius", 0}});
     d.grading_case({{"rows", 70}, {"columns", 45}, {"radius", max_radius}});
-    d.grading_case({{"rows", 211}, {"columns", 333}, {"radius", 2}});
+    d.grading_case({{"rows", 111}, {"columns", 233}, {"radius", 2}});
   }
 
   void plan(gpuhost::Plan& plan) override {
@@ -127,12 +132,12 @@ class Convolution final : public gpuhost::Exercise {
  private:
   void upload_constant_filter() { set_constant_filter(inputs_.filter.data(), inputs_.radius); }
 
-  void rung(Kernel* Ladder::*which) {
+  void rung(Kernel* Ladder::*which, unsigned rows_a_block) {
     const auto [rows, columns] = inputs_.shape;
-    const dim3 grid = gpuhost::tile_grid({rows, columns}, {tile_height, tile_width});
+    const dim3 grid = gpuhost::tile_grid({rows, columns}, {rows_a_block, block_width});
     Kernel* const kernel = ladder_for(inputs_.radius).*which;
-    kernel<<<grid, dim3(tile_width, tile_height)>>>(in_.data(), filter_.data(), out_.data(), rows,
-                                                    columns);
+    kernel<<<grid, dim3(block_width, block_height)>>>(in_.data(), filter_.data(), out_.data(), rows,
+                                                      columns);
   }
 
   void tuned() {
@@ -155,6 +160,7 @@ class Convolution final : public gpuhost::Exercise {
   // A transform mixes distant pixels, so its errors follow the largest sums, and none is exact.
   void verify_peer(gpuhost::Verdict& verdict) {
     verdict.metric("algorithm", peer_.algorithm);
+    verdict.metric("nhwc", peer_.nhwc);
     if (!peer_.transforms) return verify(verdict);
     std::vector<float> bounds = rounding_bounds(inputs_);
     bounds.assign(bounds.size(), *std::max_element(bounds.begin(), bounds.end()));
@@ -171,6 +177,10 @@ class Convolution final : public gpuhost::Exercise {
   void verify_tiled(gpuhost::Verdict& verdict) {
     verify_constant(verdict);
     verdict.require("uses shared memory", [](const Counts& c) { return c.shared_requests > 0; });
+    // The largest tile with its halo takes 56, and the results 32. A load for each product takes
+    // 800 at 5 x 5.
+    verdict.require("makes at most 200 global requests a block",
+                    [](const Counts& c) { return c.global_requests <= 200 * c.blocks; });
   }
 
   Inputs inputs_;

@@ -1,20 +1,21 @@
 // The ladder. Each kernel filters `in` into `out`, which both have `rows` rows of `columns` floats.
-// It gets a block for each tile of the image, with a thread for each pixel of the tile. The image
-// may have more than 2^32 pixels.
+// The first two get a thread for each pixel, and the third a block for each tile. The image may
+// have more than 2^32 pixels.
 #pragma once
 
 #include <cuda_runtime.h>
 
-#include <cstdint>
+#include <cstddef>
 
 #include "filter.hpp"
 
-constexpr int tile_width = 32;
-constexpr int tile_height = 16;
+constexpr unsigned block_width = 32;
+constexpr unsigned block_height = 8;
+constexpr unsigned tile_side = block_width;
 
 // `filter` is in global memory, and holds (2 * radius + 1)^2 weights, row by row.
-using Kernel = void(const float* in, const float* filter, float* out, std::int64_t rows,
-                    std::int64_t columns);
+using Kernel = void(const float* in, const float* filter, float* out, std::size_t rows,
+                    std::size_t columns);
 
 struct Ladder {
   Kernel* naive;

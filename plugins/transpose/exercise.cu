@@ -28,6 +28,9 @@ class Transpose final : public gpuhost::Exercise {
     d.input_file("input", "the matrix: .npy, .raw, text or CSV; sets --rows and --columns");
     d.output_file("output", "gets the transpose, as .npy");
     d.needs_memory(gpuhost::bytes_an_element<8, 12>);
+    d.define("TILE_ROWS", 64, {32, 64, 128}, "rows of a tile");
+    d.define("TILE_COLUMNS", 64, {32, 64, 128}, "columns of a tile");
+    d.define("THREADS", 512, {256, 512, 1024}, "threads in a block");
 
     d.variant("naive", "reads along rows and writes down columns")
         .takes({})
@@ -42,6 +45,7 @@ class Transpose final : public gpuhost::Exercise {
         .verifies(&Transpose::verify_padded);
     d.variant("tuned", "larger tiles in DRAM's favourite order; writes whole sectors")
         .tuned()
+        .takes({"TILE_ROWS", "TILE_COLUMNS", "THREADS"})
         .runs(&Transpose::tuned);
     d.variant("cublas", "cublasSgeam")
         .peer()
@@ -52,8 +56,9 @@ class Transpose final : public gpuhost::Exercise {
 
     // None is square or fills its last tiles. Between them they reach each of the tuned kernels.
     d.check_case({{"rows", 133}, {"columns", 70}});
-    d.check_case({{"rows", 3}, {"columns", 1500}});
-    d.check_case({{"rows", 700}, {"columns", 6}});
+    d.check_case({{"rows", 40}, {"columns", 67}});
+    d.check_case({{"rows", 3}, {"columns", 600}});
+    d.check_case({{"rows", 300}, {"columns", 6}});
     d.grading_case({{"rows", 1}, {"columns", 1}});
     d.grading_case({{"rows", 5}, {"columns", 301}});
     d.grading_case({{"rows", 301}, {"columns", 5}});
@@ -61,6 +66,14 @@ class Transpose final : public gpuhost::Exercise {
   }
 
   void plan(gpuhost::Plan& plan) override { gpuhost::plan_rows_and_columns(plan, "input"); }
+
+  void adjust(gpuhost::Case& c) override {
+    const gpuhost::Parameters& p = c.parameters();
+    if (!p.has("THREADS")) return;
+    const auto rows = p.integer("TILE_ROWS");
+    if (p.integer("THREADS") < 8 * rows) c.skip("THREADS must be at least 8 times TILE_ROWS");
+    if (rows * p.integer("TILE_COLUMNS") > 8192) c.skip("the tile does not fit in shared memory");
+  }
 
   void setup(const gpuhost::Problem& problem) override {
     shape_ = gpuhost::shape_of(problem);

@@ -4,19 +4,18 @@
 //   - Consecutive blocks go down `in`, and so along `out`. DRAM minds scattered writes more than
 //     scattered reads, and this order gains 3% on a large matrix.
 //   - Where the rows of `out` start in the middle of a sector, the tiles are cut so that no sector
-//     is written by two blocks. That gains 8% at a side of 4,097, and 15% at 8,191.
+//     is written by two blocks. That gains 11% at a side of 4,097, and 14% at 8,191.
 //   - A matrix with one short side gets tiles of that shape, so that no thread is idle.
 //
-// Loads and stores of 16 bytes would gain under 1% more, and only where both sides are multiples
+// Loads and stores of 16 bytes would gain about 1% more, and only where both sides are multiples
 // of 4, so they are left out.
-#include <gpuhost/launch.hpp>
+#include "tuned.hpp"
+
 #include <gpuhost/tile_grid.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-
-#include "tuned.hpp"
 
 // The tile's rows and columns in `in`, and the block's threads. Each is a power of two.
 #ifndef TILE_ROWS
@@ -33,6 +32,10 @@ namespace transpose {
 namespace {
 
 constexpr int sector = 8;  // floats
+
+static_assert(THREADS % TILE_COLUMNS == 0 && THREADS % (sector * TILE_ROWS) == 0 &&
+                  TILE_ROWS % sector == 0 && TILE_ROWS * TILE_COLUMNS % THREADS == 0,
+              "take powers of two, with THREADS from 8 * TILE_ROWS to TILE_ROWS * TILE_COLUMNS");
 
 // Each row of `out` is cut into pieces of TILE_ROWS floats, one for each block. With `skewed`, the
 // cuts move back by up to 7 floats, to where a sector starts. How far differs from row to row, so
@@ -76,7 +79,6 @@ __global__ void __launch_bounds__(THREADS)
 
   // A thread's rows of `out` are a multiple of 8 apart, so they all have the same skew.
   constexpr int step = THREADS / TILE_ROWS;
-  static_assert(step % sector == 0, "THREADS must be at least 8 times TILE_ROWS");
   const int x = threadIdx.x / TILE_ROWS;
   const std::int64_t row_start = (left + x) * rows;
   const int y = threadIdx.x % TILE_ROWS + (skewed ? above - (row_start & (sector - 1)) : 0);
@@ -134,11 +136,11 @@ __global__ void __launch_bounds__(thin_threads)
 void launch_tuned(const float* in, float* out, std::size_t rows, std::size_t columns) {
   const std::size_t width = std::min(rows, columns);
   const std::size_t length = std::max(rows, columns);
-  if (width <= 32) {
+  if (width <= 28) {
     const unsigned span = std::bit_floor(thin_tile / width);
     const auto kernel = rows > columns ? transpose_thin<true> : transpose_thin<false>;
-    kernel<<<gpuhost::Launch::blocks_for(length, span), thin_threads>>>(in, out, length, width,
-                                                                        std::countr_zero(span));
+    const dim3 grid = gpuhost::tile_grid({1, length}, {1, span});
+    kernel<<<grid, thin_threads>>>(in, out, length, width, std::countr_zero(span));
     return;
   }
 
@@ -147,8 +149,9 @@ void launch_tuned(const float* in, float* out, std::size_t rows, std::size_t col
   const auto kernel = skewed ? transpose_tiles<true> : transpose_tiles<false>;
   const std::size_t covered = skewed ? rows + sector - 1 : rows;
 
-  // Short rows of `in` share many of their sectors with the next tile across, so that one goes next.
-  const bool downwards = columns > 512;
+  // Short rows of `in` share many of their sectors with the next tile across, so that one goes
+  // next.
+  const bool downwards = columns > 1024;
   const dim3 grid = downwards ? gpuhost::tile_grid({columns, covered}, {TILE_COLUMNS, TILE_ROWS})
                               : gpuhost::tile_grid({covered, columns}, {TILE_ROWS, TILE_COLUMNS});
   kernel<<<grid, THREADS>>>(in, out, rows, columns, downwards);

@@ -12,17 +12,28 @@ using namespace gpuhost;
 using namespace gpuhost::testing;
 
 TEST_CASE("every convolution is right at sides around a tile") {
-  check_exercise("convolution", {"--rows", "1,16,35", "--columns", "1,4,33,128,132"},
+  check_exercise("convolution", {"--rows", "1,8,33", "--columns", "1,4,33,129,132"},
                  all_backends());
 }
 
 TEST_CASE("every convolution is right at every radius") {
-  check_exercise("convolution", {"--radius", "0:5:1", "--rows", "37", "--columns", "3,136"},
+  check_exercise("convolution", {"--radius", "0:5:1", "--rows", "27", "--columns", "3,49,136"},
                  all_backends());
 }
 
+TEST_CASE("the tuned convolution is right at random sides") {
+  Random random(19);
+  Arguments arguments = {"--variant", "tuned", "--radius", "1:3:1", "--samples", "1"};
+  for (const unsigned most : {8, 40, 100, 300}) {
+    arguments.insert(arguments.end(), {"--rows", std::to_string(1 + random.below(most))});
+    arguments.insert(arguments.end(), {"--columns", std::to_string(1 + random.below(2 * most))});
+  }
+  check_exercise("convolution", arguments);
+}
+
 TEST_CASE("an image with more than 65535 rows of tiles is filtered") {
-  check_exercise("convolution", {"--variant", "tuned", "--rows", "1048593", "--columns", "4"});
+  if (!has_gpu()) return skip("so many blocks are slow without a GPU");
+  check_exercise("convolution", {"--rows", "2097185", "--columns", "49,64"}, {"cuda"});
 }
 
 TEST_CASE("an image of more than 2^31 pixels is filtered") {
@@ -81,18 +92,24 @@ TEST_CASE("the counts of convolution are those that its walkthrough predicts") {
   CHECK(counts("naive").global_requests == warps * (25 + 25 + 1) - above_or_below);
   CHECK(counts("constant").global_requests == warps * (25 + 1) - above_or_below);
   CHECK(counts("constant").constant_passes == warps * 25);
-  CHECK(counts("tiled").wavefronts == 512 * (16 * 25 + 20 * 2));
+  CHECK(counts("naive").sectors - counts("constant").sectors == warps * 25);
+  CHECK(counts("tiled").wavefronts == 256 * (41 + 32 * 25));
 }
 
-TEST_CASE("a convolution that drops or misplaces one product or skips its lesson is wrong") {
+TEST_CASE("faults that are planted in a convolution are caught") {
   // At the last pixel, `naive` drops the centre's product and `tiled` takes its left neighbour.
   const PlantedFaults faults(
       "plugins/convolution/kernels.cu",
       {{"sum += filter[",
         "if (i != radius || j != radius || row + 1 < rows || column + 1 < columns) sum += filter["},
-       {"[threadIdx.x + j]",
-        "[threadIdx.x + j - (i == radius && j == radius && row + 1 == rows && "
-        "column + 1 == columns)]"},
+       // With 64 rows `tiled` is right, but leaves its tile unused.
+       {"tile[y + i][x + j]",
+        "(rows == 64 ? pixel_or_zero(in, rows, columns, top + y + i - radius, left + x + j - "
+        "radius)"
+        ": tile[y + i][x + j - (i == radius && j == radius && top + y + 1 == rows && "
+        "left + x + 1 == columns)])"},
+       // The barrier is missing where there are 19 rows, as in one of the check cases.
+       {"__syncthreads();", "if (rows != 19) __syncthreads();"},
        // `constant` gets the right weights, but from global memory.
        {"__constant__ float", "__device__ float"}});
   const std::string backend = has_sim() ? "sim" : "cpu";
@@ -117,4 +134,14 @@ TEST_CASE("a convolution that drops or misplaces one product or skips its lesson
   image[0] = 1e12F;
   write_npy(folder / "in.npy", image, {20, 30});
   run({"--input", folder / "in.npy"});
+
+  if (backend == "sim") {
+    const Outcome unused = run_exercise(
+        "convolution", backend, {"--with", faults.path(), "--n", "64", "--variant", "tiled"});
+    CHECK(unused.of("tiled").message == Containing("at most 200 global requests a block"));
+  }
+
+  const Outcome checked = run_exercise("convolution", backend,
+                                       {"--with", faults.path(), "--check", "--variant", "tiled"});
+  CHECK(checked.out == Containing("race"));
 }

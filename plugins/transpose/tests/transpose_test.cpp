@@ -1,6 +1,7 @@
 // Runs the transpose through gpuhost: its variants, its files, and kernels with planted faults.
 #include <gpuhost/arrays.hpp>
 #include <gpuhost/planted_faults.hpp>
+#include <gpuhost/random.hpp>
 #include <gpuhost/testing.hpp>
 
 #include <cstdlib>
@@ -15,20 +16,28 @@ TEST_CASE("every transpose is right at sides around a tile") {
                  all_backends());
 }
 
-TEST_CASE("the tuned transpose is right at every skew and on both sides of a new tile") {
-  check_exercise("transpose",
-                 {"--variant", "tuned", "--rows", "127:136:1", "--rows", "185,186,192,193",
-                  "--columns", "33,131"},
+TEST_CASE("the tuned transpose is right at every skew, with its tiles in either order") {
+  check_exercise("transpose", {"--variant", "tuned", "--rows", "184:193:1", "--columns", "33,1027"},
                  all_backends());
 }
 
+TEST_CASE("every transpose is right at random sides") {
+  Random random(19);
+  Arguments arguments = {"--samples", "1"};
+  for (const char* side : {"--rows", "--rows", "--rows", "--columns", "--columns", "--columns"}) {
+    arguments.insert(arguments.end(), {side, std::to_string(1 + random.below(600))});
+  }
+  check_exercise("transpose", arguments);
+}
+
 TEST_CASE("the tuned transpose is right at every short side") {
-  check_exercise("transpose", {"--variant", "tuned", "--rows", "1:33:1", "--columns", "2051"});
-  check_exercise("transpose", {"--variant", "tuned", "--rows", "2051", "--columns", "1:33:1"});
+  check_exercise("transpose", {"--variant", "tuned", "--rows", "1:29:1", "--columns", "2051"});
+  check_exercise("transpose", {"--variant", "tuned", "--rows", "2051", "--columns", "1:29:1"});
 }
 
 TEST_CASE("a matrix with more than 65535 rows of tiles is transposed") {
-  check_exercise("transpose", {"--variant", "naive", "--rows", "2097185", "--columns", "1"});
+  if (!has_gpu()) return skip("so many blocks are slow without a GPU");
+  check_exercise("transpose", {"--rows", "4194369", "--columns", "33"}, {"cuda"});
 }
 
 TEST_CASE("a matrix of more than 2^31 elements is transposed") {
@@ -68,22 +77,35 @@ TEST_CASE("the counts of transpose are those that its walkthrough predicts") {
   CHECK(counts("padded").wavefronts == requests * (1 + 1));
 }
 
-TEST_CASE("a transpose that drops or misplaces one element or skips its lesson is wrong") {
+// One file holds all the faults, so that it is compiled once. The matrix's side picks among them.
+TEST_CASE("faults that are planted in a transpose are caught") {
   const PlantedFaults faults(
       "plugins/transpose/kernels.cu",
-      {{"if (row < rows && column < columns)",
+      {// `naive` drops the last element, and `tiled` takes one from its left neighbour.
+       {"if (row < rows && column < columns)",
         "if (row < rows && column < columns && (row + 1 < rows || column + 1 < columns))"},
        {"tile[y][x] = in[(top + y) * columns + left + x]",
         "tile[y][x] = in[(top + y) * columns + left + x - "
         "(row_length == 32 && top + y == rows / 2 && left + x == columns - 1)]"},
-       // The right result from the wrong tile, for one shape.
+       // `padded` is right at other sides. At 33 it has the wrong padding, at 64 it writes down
+       // columns, and at 40 it has no barrier.
+       {"__syncthreads();", "if (rows != 40) __syncthreads();"},
        {"transpose_through_tile<tile_side + 1>(in, out, rows, columns);",
-        "if (rows == 33) transpose_through_tile<tile_side + 2>(in, out, rows, columns);"
+        "if (rows == 64) {"
+        "  for (unsigned y = threadIdx.y; y < 32; y += 8) {"
+        "    const auto row = tile_top() + y, column = tile_left() + threadIdx.x;"
+        "    out[column * rows + row] = in[row * columns + column];"
+        "  }"
+        "} else if (rows == 33) transpose_through_tile<tile_side + 2>(in, out, rows, columns);"
         "else transpose_through_tile<tile_side + 1>(in, out, rows, columns);"}});
   const std::string backend = has_sim() ? "sim" : "cpu";
-  const Outcome outcome = run_exercise(
-      "transpose", backend, {"--with", faults.path(), "--n", "2,33,700", "--samples", "1"});
-  REQUIRE_MESSAGE(outcome.cases.size() == 9, outcome.err);
+  const auto run = [&](Arguments arguments) {
+    arguments.insert(arguments.end(), {"--with", faults.path()});
+    return run_exercise("transpose", backend, arguments);
+  };
+
+  const Outcome outcome = run({"--n", "2,33,64,700", "--samples", "1"});
+  REQUIRE_MESSAGE(outcome.cases.size() == 12, outcome.err);
   for (const CaseResult& result : outcome.cases) {
     const auto n = result.problem.integer("n");
     const std::string last_row = "[row " + std::to_string(n - 1) + "]";
@@ -93,8 +115,15 @@ TEST_CASE("a transpose that drops or misplaces one element or skips its lesson i
       CHECK(result.message == Containing(last_row + "[column " + std::to_string(n / 2) + "]"));
     } else if (n == 33 && backend == "sim") {
       CHECK(result.message == Containing("has no bank conflict"));
+    } else if (n == 64 && backend == "sim") {
+      CHECK(result.message == Containing("'uses shared memory' and 'reads and writes along rows'"));
     } else {
       CHECK(result.status == Status::ok);
     }
   }
+
+  // One of the exercise's check cases has 40 rows.
+  const Outcome checked = run({"--check", "--variant", "padded"});
+  CHECK(checked.status == 1);
+  CHECK(checked.out == Containing("race"));
 }
