@@ -4,8 +4,10 @@
 #include <gpuhost/sides.hpp>
 #include <gpuhost/tile_grid.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "bf16/launch.hpp"
 #include "cublas.cuh"
@@ -47,8 +49,16 @@ class Matmul final : public gpuhost::Exercise {
     d.input_file("input-a", "a as .npy or CSV; sets --m and --k").together_with("input-b");
     d.input_file("input-b", "b likewise, as k rows of n for either type; sets --n");
     d.output_file("output", "gets c, as .npy");
-    d.choice("tile", {"auto", "large", "medium", "small", "wide", "tall"}, "of tuned, in float")
+    d.choice("tile", {"auto", "large", "medium", "square", "small", "wide", "tall"},
+             "float: of tuned")
         .for_launch();
+    d.define("LARGE_ROWS", 16, {8, 16}, "float: rows of a thread's 128 sums in a large tile");
+    d.define("LARGE_STAGES", 4, {2, 3, 4}, "float: steps of a large tile in shared memory");
+    d.define("MEDIUM_SLICES", 2, {1, 2}, "float: sets of warps that share a medium tile");
+    d.define("BF16_WIDTH", 0, {0, 64, 128, 192, 224, 256}, "bf16: a tile's columns; 0 is auto");
+    d.define("BF16_STAGES", 16, {2, 3, 4, 16}, "bf16: the most stages in shared memory");
+    d.define("BF16_BAND", 16, {2, 4, 8, 16, 32}, "bf16: rows of tiles that are worked on together");
+    d.define("BF16_LEAD", 3, {0, 1, 2, 3}, "bf16: steps by which one consumer finishes first");
     d.needs_memory(memory_need);
 
     const auto rung = [&d](const char* name, const char* help, Kernel* kernel, Lesson lesson) {
@@ -73,7 +83,8 @@ class Matmul final : public gpuhost::Exercise {
     tensor_rung("mma", "bf16: mma and ldmatrix, with asynchronous copies", bf16::launch_mma);
     d.variant("tuned", "float: a pipeline, on tiles that suit the sides; bf16: wgmma and TMA")
         .tuned()
-        .takes({"tile"})
+        .takes({"tile", "LARGE_ROWS", "LARGE_STAGES", "MEDIUM_SLICES", "BF16_WIDTH", "BF16_STAGES",
+                "BF16_BAND", "BF16_LEAD"})
         .needs_nvcc()
         .allocates(&Matmul::allocate_tuned)
         .runs([](Matmul& self) { self.prepared_(); });
@@ -92,8 +103,10 @@ class Matmul final : public gpuhost::Exercise {
     // Each has tiles that reach past all three edges. In some, the rows allow wide loads.
     d.check_case({{"type", "float"}, {"m", 133}, {"n", 35}, {"k", 41}, {"tile", "large"}});
     d.check_case({{"type", "float"}, {"m", 69}, {"n", 132}, {"k", 72}, {"tile", "medium"}});
+    d.check_case({{"type", "float"}, {"m", 1}, {"n", 35}, {"k", 301}, {"tile", "auto"}});
     d.check_case({{"type", "bf16"}, {"m", 133}, {"n", 35}, {"k", 41}, {"tile", "auto"}});
     d.check_case({{"type", "bf16"}, {"m", 37}, {"n", 136}, {"k", 136}, {"tile", "auto"}});
+    d.check_case({{"type", "bf16"}, {"m", 69}, {"n", 24}, {"k", 1096}, {"tile", "auto"}});
     for (const char* type : {"float", "bf16"}) {
       d.grading_case({{"type", type}, {"m", 1}, {"n", 1}, {"k", 1}});
       d.grading_case({{"type", type}, {"m", 133}, {"n", 259}, {"k", 41}});
@@ -104,6 +117,14 @@ class Matmul final : public gpuhost::Exercise {
 
   void plan(gpuhost::Plan& plan) override {
     gpuhost::plan_sides(plan, {"m", "n", "k"}, {{"input-a", "m", "k"}, {"input-b", "k", "n"}});
+
+    // Each type has its own things to tune, and a search must not spend trials on the other's.
+    const auto drop_unless = [&plan](const char* type, std::vector<const char*> options) {
+      if (std::ranges::count(plan.values("type"), gpuhost::Value(type)) > 0) return;
+      for (const char* option : options) plan.set(option, {});
+    };
+    drop_unless("float", {"tile", "LARGE_ROWS", "LARGE_STAGES", "MEDIUM_SLICES"});
+    drop_unless("bf16", {"BF16_WIDTH", "BF16_STAGES", "BF16_BAND", "BF16_LEAD"});
   }
 
   void adjust(gpuhost::Case& planned) override {

@@ -1,5 +1,8 @@
 // Copies the factors from global to shared memory, one step along k at a time. From sm_80 on the
 // copies are asynchronous: they need no registers, and the thread goes on multiplying meanwhile.
+//
+// A copy from beyond an edge writes zeros and reads nothing. So the main loop has no branch, and
+// the compiler can spread the copies among the multiply-adds.
 #pragma once
 
 #include <cstddef>
@@ -9,49 +12,42 @@
 
 namespace matmul {
 
-#if __CUDA_ARCH__ >= 800
-
 __device__ inline unsigned shared_address(float* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-__device__ inline void copy_four(float* to, const float* from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
-               : "memory");
-}
-
-// Writes a zero, and reads nothing, unless `is_inside`.
-__device__ inline void copy_one(float* to, const float* from, bool is_inside) {
+__device__ inline void copy_four(float* to, const float* from, bool is_inside) {
+#if __CUDA_ARCH__ >= 800
   asm volatile(
       "{ .reg .pred outside; setp.eq.u32 outside, %2, 0;"
-      "  cp.async.ca.shared.global [%0], [%1], 4, outside; }" ::"r"(shared_address(to)),
+      "  cp.async.cg.shared.global [%0], [%1], 16, outside; }" ::"r"(shared_address(to)),
       "l"(from), "r"(int{is_inside})
       : "memory");
+#else
+  *reinterpret_cast<float4*>(to) = is_inside ? *reinterpret_cast<const float4*>(from) : float4{};
+#endif
 }
 
-__device__ inline void end_group_of_copies() {
-  asm volatile("cp.async.commit_group;" ::: "memory");
+// The L2 cache is asked for the whole line of 128 bytes, since the next step needs the rest of it.
+__device__ inline void copy_one(float* to, const float* from, bool is_inside) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile(
+      "{ .reg .pred outside; setp.eq.u32 outside, %2, 0;"
+      "  cp.async.ca.shared.global.L2::128B [%0], [%1], 4, outside; }" ::"r"(shared_address(to)),
+      "l"(from), "r"(int{is_inside})
+      : "memory");
+#else
+  *to = is_inside ? *from : 0;
+#endif
 }
 
-// Waits for this thread's groups of copies, all but the latest few.
+// Waits for this thread's copies, all but those of the latest few steps.
 template <int latest>
 __device__ inline void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_group %0;" ::"n"(latest) : "memory");
-}
-
-#else
-
-__device__ inline void copy_four(float* to, const float* from) {
-  *reinterpret_cast<float4*>(to) = *reinterpret_cast<const float4*>(from);
-}
-__device__ inline void copy_one(float* to, const float* from, bool is_inside) {
-  *to = is_inside ? *from : 0;
-}
-__device__ inline void end_group_of_copies() {}
-template <int latest>
-__device__ inline void wait_for_copies() {}
-
 #endif
+}
 
 // One step's factors in shared memory. a is transposed, so that one read of 16 bytes brings a term
 // of four rows. Where the copies do the transposing, 4 spare floats spread them over all the banks.
@@ -67,100 +63,86 @@ __device__ inline T* bytes_after(T* pointer, std::size_t bytes) {
   return reinterpret_cast<T*>(const_cast<char*>(reinterpret_cast<const char*>(pointer)) + bytes);
 }
 
-// Where the factors are read from: the product's own, or their packed copies.
-struct Sources {
-  const float* a;
-  const float* b;
-  std::size_t a_stride, b_stride;  // from one row to the next
-  std::size_t a_step, b_step;      // from one step to the next, in bytes
+// One factor as the kernel reads it: the product's own, or its packed copy.
+struct Source {
+  const float* values;
+  std::size_t stride;  // from one row to the next
+  std::size_t step;    // in bytes, from one step to the next
 };
 
-// A thread's share of the copying.
-template <class T>
+// A thread's share of the copying. With `is_aligned`, the rows of b allow copies of 16 bytes.
+template <class T, bool is_aligned>
 class Copier {
  public:
-  __device__ Copier(const Product& p, const Sources& from, const Job& job)
-      : from_(from),
-        rows_left_(static_cast<int>(p.m - job.top)),
-        columns_left_(static_cast<int>(p.n - job.left)) {
+  __device__ Copier(const Product& p, const Source& a, const Source& b, const Job& job)
+      : a_(a), b_(b) {
     const std::size_t first = std::size_t{T::depth} * job.first_step;
-    terms_left_ = static_cast<int>(p.k - first);
-    a_ = T::is_packed
-             ? from.a + (first + term_) * from_.a_stride + job.top + place_
-             : from.a + (job.top + threadIdx.x / 8) * from_.a_stride + first + threadIdx.x % 8;
-    b_ = from.b + (first + term_) * from_.b_stride + job.left + place_;
+    terms_left_ = static_cast<int>(min(p.k - first, std::size_t{T::depth} * job.steps));
+    rows_left_ = static_cast<int>(p.m - job.top) - a_row_;
+    columns_left_ = static_cast<int>(p.n - job.left) - b_column_;
+    a_.values += T::is_packed ? (first + a_term_) * a.stride + job.top + a_row_
+                              : (job.top + a_row_) * a.stride + first + a_term_;
+    b_.values += (first + b_term_) * b.stride + job.left + b_column_;
   }
 
-  // Only tiles at an edge pay for tests of each element.
-  __device__ void copy(Stage<T>& stage) const {
-    if constexpr (T::is_packed) {
-      copy_in_fours<T::rows>(stage.a[term_], a_);
-      copy_in_fours<T::columns>(stage.b[term_], b_);
-    } else {
-      const bool is_b_plain = T::columns >= 4 * team && columns_left_ >= T::columns &&
-                              terms_left_ >= T::depth && from_.b_stride % 4 == 0;
-      if (is_b_plain && rows_left_ >= T::rows) {
-        transpose_a<false>(stage);
-        copy_in_fours<T::columns>(stage.b[term_], b_);
-      } else {
-        transpose_a<true>(stage);
-        is_b_plain ? copy_in_fours<T::columns>(stage.b[term_], b_) : copy_b_one_by_one(stage);
-      }
-    }
-  }
-
-  __device__ void advance() {
-    a_ = T::is_packed ? bytes_after(a_, from_.a_step) : a_ + T::depth;
-    b_ = bytes_after(b_, from_.b_step);
+  __device__ void copy_next_step(Stage<T>& stage) {
+    copy_a(stage);
+    copy_b(stage);
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+    a_.values = T::is_packed ? bytes_after(a_.values, a_.step) : a_.values + T::depth;
+    b_.values = bytes_after(b_.values, b_.step);
     terms_left_ -= T::depth;
   }
 
  private:
-  static constexpr int team = T::threads / T::depth;  // the threads that share one term
+  // In copies of 16 bytes a thread stays with one term, so its addresses differ only by constants.
+  static constexpr int team = T::threads / T::depth;
+  static constexpr int b_lanes = is_aligned ? team : T::columns < 32 ? T::columns : 32;
+  static constexpr int b_width = is_aligned ? 4 : 1;
+  static_assert(T::columns % (b_lanes * b_width) == 0);
 
-  // A thread stays in one row, so its copies differ only by constants in their instructions.
-  template <int length>
-  __device__ void copy_in_fours(float* row, const float* from) const {
+  __device__ void copy_a(Stage<T>& stage) const {
+    if constexpr (T::is_packed) {
 #pragma unroll
-    for (int i = 0; i < length; i += 4 * team) copy_four(&row[place_ + i], from + i);
-  }
-
-  // Eight lanes read one sector of a row.
-  template <bool is_at_edge>
-  __device__ void transpose_a(Stage<T>& stage) const {
+      for (int down = 0; down < T::rows; down += 4 * team) {
+        copy_four(&stage.a[a_term_][a_row_ + down], a_.values + down, a_term_ < terms_left_);
+      }
+    } else {
+      // Eight lanes read one sector of a row.
 #pragma unroll
-    for (int down = 0; down < T::rows; down += T::threads / 8) {
+      for (int down = 0; down < T::rows; down += T::threads / 8) {
 #pragma unroll
-      for (int along = 0; along < T::depth; along += 8) {
-        const int row = static_cast<int>(threadIdx.x / 8) + down;
-        const int term = static_cast<int>(threadIdx.x % 8) + along;
-        copy_one(&stage.a[term][row], a_ + down * from_.a_stride + along,
-                 !is_at_edge || (row < rows_left_ && term < terms_left_));
+        for (int along = 0; along < T::depth; along += 8) {
+          copy_one(&stage.a[a_term_ + along][a_row_ + down], a_.values + down * a_.stride + along,
+                   down < rows_left_ && a_term_ + along < terms_left_);
+        }
       }
     }
   }
 
-  __device__ void copy_b_one_by_one(Stage<T>& stage) const {
-    constexpr int lanes = T::columns < 32 ? T::columns : 32;
-    const int term = static_cast<int>(threadIdx.x / lanes);
-    const int column = static_cast<int>(threadIdx.x % lanes);
-    const float* const from =
-        b_ - (term_ * from_.b_stride + place_) + (term * from_.b_stride + column);
+  __device__ void copy_b(Stage<T>& stage) const {
 #pragma unroll
-    for (int down = 0; down < T::depth; down += T::threads / lanes) {
+    for (int along = 0; along < T::depth; along += T::threads / b_lanes) {
 #pragma unroll
-      for (int across = 0; across < T::columns; across += lanes) {
-        copy_one(&stage.b[term + down][column + across], from + down * from_.b_stride + across,
-                 term + down < terms_left_ && column + across < columns_left_);
+      for (int across = 0; across < T::columns; across += b_lanes * b_width) {
+        float* const to = &stage.b[b_term_ + along][b_column_ + across];
+        const float* const from = b_.values + along * b_.stride + across;
+        const bool is_inside =
+            (T::is_packed || across < columns_left_) && b_term_ + along < terms_left_;
+        is_aligned ? copy_four(to, from, is_inside) : copy_one(to, from, is_inside);
       }
     }
   }
 
-  Sources from_;
-  unsigned term_ = threadIdx.x / team;  // where this thread's copies of 16 bytes start
-  unsigned place_ = threadIdx.x % team * 4;
-  const float* a_;
-  const float* b_;
+  // Where in a stage this thread's first copies go.
+  int a_term_ = T::is_packed ? threadIdx.x / team : threadIdx.x % 8;
+  int a_row_ = T::is_packed ? threadIdx.x % team * 4 : threadIdx.x / 8;
+  int b_term_ = threadIdx.x / b_lanes;
+  int b_column_ = threadIdx.x % b_lanes * b_width;
+
+  Source a_, b_;
   int rows_left_, columns_left_, terms_left_;
 };
 

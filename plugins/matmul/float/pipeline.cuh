@@ -29,35 +29,32 @@ __device__ inline void read_fours(float (&values)[count], const float* from, int
 }
 
 // The registers can supply two operands in a cycle, and a multiply-add has three. The third comes
-// free if the instruction before used it too. Going down one column and up the next keeps that true
-// at the turns.
+// free if the instruction before used it too. So the order goes along the shorter side of the sums,
+// and back along the next line, which keeps that true at the turns.
 template <int rows, int columns>
 __device__ inline void add_products(float (&sums)[rows][columns], const float (&a)[rows],
                                     const float (&b)[columns]) {
+  constexpr int length = rows > columns ? columns : rows;
 #pragma unroll
-  for (int column = 0; column < columns; ++column) {
-#pragma unroll
-    for (int i = 0; i < rows; ++i) {
-      const int row = column % 2 == 0 ? i : rows - 1 - i;
-      sums[row][column] += a[row] * b[column];
-    }
+  for (int i = 0; i < rows * columns; ++i) {
+    const int line = i / length;
+    const int along = line % 2 == 0 ? i % length : length - 1 - i % length;
+    const int row = rows > columns ? line : along;
+    const int column = rows > columns ? along : line;
+    sums[row][column] += a[row] * b[column];
   }
 }
 
 // A block with a whole tile writes to c. One with a piece writes to its own tile in `pieces`.
-template <class T>
+template <class T, bool is_aligned>
 __global__ void __launch_bounds__(T::threads, T::resident)
-    matmul_pipelined(Product p, Sources sources, Schedule schedule, float* pieces) {
+    matmul_pipelined(Product p, Source from_a, Source from_b, Schedule schedule, float* pieces) {
   __shared__ Stage<T> stages[T::stages];
   const Job job = job_of(blockIdx.x, schedule, T::rows, T::columns);
-  Copier<T> copier(p, sources, job);
+  Copier<T, is_aligned> copier(p, from_a, from_b, job);
   wait_for_kernel_ahead();
 #pragma unroll 1
-  for (int step = 0; step < T::stages - 1; ++step) {
-    if (step < job.steps) copier.copy(stages[step]);
-    copier.advance();
-    end_group_of_copies();
-  }
+  for (int step = 0; step < T::stages - 1; ++step) copier.copy_next_step(stages[step]);
 
   const Place<T> place;
   constexpr int terms = T::depth / T::slices;
@@ -80,9 +77,7 @@ __global__ void __launch_bounds__(T::threads, T::resident)
 
 #pragma unroll 1
   for (int steps_left = job.steps; steps_left > 0; --steps_left) {
-    if (steps_left >= T::stages) copier.copy(*bytes_after(stages, writing));
-    copier.advance();
-    end_group_of_copies();
+    copier.copy_next_step(*bytes_after(stages, writing));
 #pragma unroll
     for (int term = 0; term < terms; ++term) {
       // The barrier comes one term early, so that the first read of the next stage is hidden too.
@@ -91,13 +86,14 @@ __global__ void __launch_bounds__(T::threads, T::resident)
         wait_for_copies<T::stages - 2>();
         __syncthreads();
         writing = reading;
-        if (steps_left > 1) reading = reading == last_stage ? 0 : reading + stage_bytes;
+        reading = reading == last_stage ? 0 : reading + stage_bytes;
       }
       read((term + 1) % terms);
       add_products(sums, a[term % 2], b[term % 2]);
     }
   }
   let_next_kernel_start();
+  wait_for_copies<0>();
 
   if constexpr (T::slices > 1) {
     static_assert(sizeof stages >= sizeof(float) * (T::slices - 1) * T::rows * T::columns);

@@ -8,16 +8,19 @@ namespace matmul {
 namespace {
 
 // In seconds.
-constexpr double each_block = 2e-6;           // its first loads, and its stores
-constexpr double each_kernel = 1.5e-6;        // that packs, or adds pieces
-constexpr double each_float = 1.5e-12;        // that such a kernel moves
-constexpr double each_piece = 0.03e-6;        // of one tile, since one thread adds them all
-constexpr double without_wide_copies = 1.08;  // a factor on the whole time
+constexpr double each_block = 0.2e-6;
+constexpr double each_kernel = 1e-6;     // that packs, or adds pieces
+constexpr double each_packed = 1.9e-12;  // float
+constexpr double each_added = 0.9e-12;   // float
+constexpr double each_piece = 0.11e-6;   // of one tile, since one thread adds them all
+
+constexpr double extra_terms = 24;            // what a block's first loads and its stores cost
+constexpr double without_wide_copies = 1.07;  // a factor on the whole time
 
 // One block's time for so many steps, where `sharing` blocks take turns on its multiprocessor. The
 // more there are, the more of a block's waiting is filled by the others.
 double seconds_for(const TileCost& tile, std::size_t steps, std::size_t sharing) {
-  const double flops = 2.0 * tile.rows * tile.columns * tile.depth * static_cast<double>(steps);
+  const double flops = 2.0 * tile.rows * tile.columns * (tile.depth * double(steps) + extra_terms);
   const double working = flops / tile.flops;
   const double waiting = flops / tile.flops_alone - working;
   const auto blocks = static_cast<double>(sharing);
@@ -25,9 +28,9 @@ double seconds_for(const TileCost& tile, std::size_t steps, std::size_t sharing)
 }
 
 double packing_seconds(std::size_t m, std::size_t n, std::size_t k, const TileCost& tile) {
-  const bool fits_b = n % tile.columns == 0 && k % tile.depth == 0;
+  const bool fits_b = n % tile.columns == 0;
   const std::size_t floats = (m + (fits_b ? 0 : n)) * k;
-  return (fits_b ? 1 : 2) * each_kernel + each_float * static_cast<double>(floats);
+  return (fits_b ? 1 : 2) * each_kernel + each_packed * static_cast<double>(floats);
 }
 
 }  // namespace
@@ -59,7 +62,7 @@ Schedule best_schedule(std::size_t m, std::size_t n, std::size_t k, const TileCo
     const double long_one = seconds_for(tile, length, sharing(last * pieces));
     const double short_one =
         seconds_for(tile, steps - (pieces - 1) * length, sharing(last * pieces));
-    const double adding = each_piece + each_float * tile.rows * tile.columns * double(last);
+    const double adding = each_piece + each_added * tile.rows * tile.columns * double(last);
     const double seconds =
         std::max(long_one, turns * short_one) + each_kernel + adding * double(pieces);
     if (seconds >= best.seconds) continue;

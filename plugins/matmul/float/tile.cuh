@@ -6,12 +6,18 @@
 #include "schedule.hpp"
 
 // `gpuhost --search` can try others in place of these.
+#ifndef LARGE_ROWS
+#define LARGE_ROWS 16
+#endif
 #ifndef LARGE_STAGES
 #define LARGE_STAGES 4
 #endif
-#ifndef MEDIUM_STAGES
-#define MEDIUM_STAGES 3
+#ifndef MEDIUM_SLICES
+#define MEDIUM_SLICES 2
 #endif
+static_assert(LARGE_ROWS == 8 || LARGE_ROWS == 16, "LARGE_ROWS must be 8 or 16");
+static_assert(LARGE_STAGES >= 2 && LARGE_STAGES <= 4, "LARGE_STAGES must be from 2 to 4");
+static_assert(MEDIUM_SLICES == 1 || MEDIUM_SLICES == 2, "MEDIUM_SLICES must be 1 or 2");
 
 namespace matmul {
 
@@ -33,29 +39,31 @@ struct Tile {
   static constexpr int threads = slices * slice_threads;
 
   // A shape may hide these with its own.
-  static constexpr int depth = 16;          // the terms of one step along k
-  static constexpr int stages = 4;          // the steps that shared memory holds
-  static constexpr int resident = 6;        // the blocks that a multiprocessor has registers for
+  static constexpr int depth = 16;    // the terms of one step along k
+  static constexpr int stages = 4;    // the steps that shared memory holds
+  static constexpr int resident = 3;  // the blocks that a multiprocessor must have registers for
   static constexpr bool is_packed = false;  // see `pack` in tuned.cu
 };
 
-// 128 x 128. Six reads of shared memory feed 128 multiply-adds. A step of 16 terms would be more
-// than 32 KiB of machine code, which was 4% slower.
-struct LargeTile : Tile<2, 2, 8, 8, 16> {
+// 128 x 128. Six reads of shared memory feed 128 multiply-adds. A step is short, since 16 terms
+// would be more than 32 KiB of machine code.
+struct LargeTile : Tile<2, 2, 64 / LARGE_ROWS, LARGE_ROWS, 128 / LARGE_ROWS> {
   static constexpr int depth = 8;
   static constexpr int stages = LARGE_STAGES;
   static constexpr int resident = 2;
   static constexpr bool is_packed = true;
 };
 
-// 64 x 128, for products on which packing would cost more than it gains.
-struct MediumTile : Tile<2, 2, 4, 8, 8> {
-  static constexpr int stages = MEDIUM_STAGES;
-  static constexpr int resident = 4;
+// 64 x 128, for products on which packing would cost more than it gains. At 1024 a multiprocessor
+// gets one such tile, and the second slice saves a tenth of the time.
+struct MediumTile : Tile<2, 2, 4, 8, 8, MEDIUM_SLICES> {
+  static constexpr int stages = 3;
+  static constexpr int resident = 2;
 };
 
-// 32 x 32, so that a small product still has blocks for the whole GPU.
-struct SmallTile : Tile<2, 1, 4, 4, 4> {};
+// 64 x 64 and 32 x 32, so that a small product still has blocks for the whole GPU.
+struct SquareTile : Tile<2, 1, 4, 8, 8, 2> {};
+struct SmallTile : Tile<1, 1, 4, 8, 4, 2> {};
 
 // 8 x 128 and 128 x 8. Where c is little more than a vector, a square tile would spend most of its
 // time on zeros.

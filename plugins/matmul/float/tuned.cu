@@ -24,7 +24,7 @@ constexpr int pack_threads = 256;
 
 // Copies a matrix into a larger one, with zeros beyond its edges, and may transpose it on the way.
 // For a large product this takes 1% of the time and saves 7%, since the main kernel then copies 16
-// bytes at once, with no tests, whatever the sides are.
+// bytes at once, whatever the sides are.
 template <bool transpose>
 __global__ void pack(const float* from, std::size_t rows, std::size_t columns, float* to,
                      std::size_t to_rows, std::size_t to_columns) {
@@ -105,24 +105,27 @@ bool can_start_early() {
 
 // Where there are too few results to fill the GPU, each is made in parts. The same kernel then adds
 // those up, as a product with a vector of ones.
-std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, bool by_rows,
-                                     bool early) {
-  const std::size_t wanted = 4 * device.info().multiprocessors;
-  const std::size_t widest =
-      by_rows ? vector_threads : 8 * 32 / std::min<std::size_t>(32, std::bit_ceil(p.count));
-  const auto team = static_cast<unsigned>(std::min(widest, std::bit_ceil(divide_up(p.k, 16))));
-  const unsigned teams = vector_threads / team;
+std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, bool by_rows) {
+  // A thread should have a full batch to load. By columns, a warp should have 32 results to read
+  // for.
+  const std::size_t fewest_teams = by_rows ? 1 : std::min<std::size_t>(32, std::bit_ceil(p.count));
+  const std::size_t team =
+      std::min(vector_threads / fewest_teams, std::bit_ceil(divide_up(p.k, vector_batch)));
+  const std::size_t teams = vector_threads / team;
   const std::size_t blocks = divide_up(p.count, teams);
+  const std::size_t batches = divide_up(p.k, team * vector_batch);
+  const std::size_t places = std::size_t{4} * device.info().multiprocessors;
+  const bool adds_parts = p.vector == nullptr;
   const std::size_t parts =
-      early || p.k <= 32 * team ? 1 : std::clamp<std::size_t>(wanted / blocks, 1, p.k / team / 16);
+      adds_parts || batches <= 2 ? 1 : std::clamp<std::size_t>(places / blocks, 1, batches);
+
   std::function<void()> add_parts = [] {};
   if (parts > 1) {
     float* const sums = device.scratch<float>("parts", p.count * parts).data();
-    add_parts =
-        prepare_vector(device, {sums, nullptr, p.results, p.count, parts}, true, can_start_early());
+    add_parts = prepare_vector(device, {sums, nullptr, p.results, p.count, parts}, true);
     p.results = sums;
   }
-  return [=] {
+  return [=, early = adds_parts && can_start_early()] {
     start(by_rows ? matmul_vector<true> : matmul_vector<false>, dim3(blocks, parts),
           by_rows ? dim3(team, teams) : dim3(teams, team), early, p);
     add_parts();
@@ -132,17 +135,20 @@ std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, b
 // One shape of tile, as values.
 struct Candidate {
   const char* name;
-  void (*kernel)(Product, Sources, Schedule, float*);
+  void (*kernel)(Product, Source, Source, Schedule, float*);
   int threads;
   TileCost tile;
 };
 
 template <class T>
-Candidate candidate(const char* name, double gigaflops, double gigaflops_alone) {
+Candidate candidate(const Product& p, const char* name, double gigaflops, double gigaflops_alone) {
+  constexpr bool can_be_aligned = T::columns >= 4 * T::threads / T::depth;
+  const auto kernel =
+      p.n % 4 == 0 ? matmul_pipelined<T, can_be_aligned> : matmul_pipelined<T, T::is_packed>;
   int resident = 0;
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, matmul_pipelined<T>, T::threads, 0);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, T::threads, 0);
   return {name,
-          matmul_pipelined<T>,
+          kernel,
           T::threads,
           {T::rows, T::columns, T::depth, T::is_packed, resident, gigaflops * 1e9,
            gigaflops_alone * 1e9}};
@@ -153,36 +159,31 @@ std::function<void()> prepare(gpuhost::Device& device, const Product& p, const C
   const TileCost tile = chosen.tile;
   const std::size_t m = round_up(p.m, tile.rows);
   const std::size_t n = round_up(p.n, tile.columns);
-  const std::size_t k = round_up(p.k, tile.depth);
   const auto scratch = [&device](bool is_needed, const char* name, std::size_t count) {
     return is_needed ? device.scratch<float>(name, count).data() : nullptr;
   };
-  float* const packed_a = scratch(tile.is_packed, "packed a", k * m);
-  float* const packed_b = scratch(tile.is_packed && (n != p.n || k != p.k), "packed b", k * n);
+  float* const packed_a = scratch(tile.is_packed, "packed a", p.k * m);
+  float* const packed_b = scratch(tile.is_packed && n != p.n, "packed b", p.k * n);
   const std::size_t tile_size = std::size_t(tile.rows) * tile.columns;
   float* const pieces =
       scratch(schedule.cut_tiles > 0, "pieces", tile_size * schedule.cut_tiles * schedule.pieces);
   const std::size_t a_stride = packed_a ? m : p.k;
   const std::size_t b_stride = packed_b ? n : p.n;
   const std::size_t step = sizeof(float) * tile.depth;
-  const Sources sources{packed_a ? packed_a : p.a,
-                        packed_b ? packed_b : p.b,
-                        a_stride,
-                        b_stride,
-                        step * a_stride,
-                        step * b_stride};
+  const Source a{packed_a ? packed_a : p.a, a_stride, step * a_stride};
+  const Source b{packed_b ? packed_b : p.b, b_stride, step * b_stride};
 
   const bool early = can_start_early();
   return [=] {
     if (packed_a) {
-      start(pack<true>, gpuhost::tile_grid({m, k}, {pack_side, pack_side}), pack_threads, false,
-            p.a, p.m, p.k, packed_a, k, m);
+      start(pack<true>, gpuhost::tile_grid({m, p.k}, {pack_side, pack_side}), pack_threads, false,
+            p.a, p.m, p.k, packed_a, p.k, m);
     }
     if (packed_b) {
-      start(pack<false>, gpuhost::tile_grid({k, n}, {pack_side, pack_side}), pack_threads, early,
-            p.b, p.k, p.n, packed_b, k, n);
+      start(pack<false>, gpuhost::tile_grid({p.k, n}, {pack_side, pack_side}), pack_threads, early,
+            p.b, p.k, p.n, packed_b, p.k, n);
     }
-    start(chosen.kernel, schedule.blocks(), chosen.threads, early && packed_a, p, sources, schedule,
+    start(chosen.kernel, schedule.blocks(), chosen.threads, early && packed_a, p, a, b, schedule,
           pieces);
     if (pieces) {
       start(add_pieces, dim3(schedule.cut_tiles, tile_size / 4 / add_threads), add_threads, early,
@@ -195,16 +196,14 @@ std::function<void()> prepare(gpuhost::Device& device, const Product& p, const C
 
 std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
                                     const std::string& tile) {
-  if (tile == "auto" && p.n == 1)
-    return prepare_vector(device, {p.a, p.b, p.c, p.m, p.k}, true, false);
-  if (tile == "auto" && p.m == 1)
-    return prepare_vector(device, {p.b, p.a, p.c, p.n, p.k}, false, false);
+  if (tile == "auto" && p.n == 1) return prepare_vector(device, {p.a, p.b, p.c, p.m, p.k}, true);
+  if (tile == "auto" && p.m == 1) return prepare_vector(device, {p.b, p.a, p.c, p.n, p.k}, false);
 
   // The GFLOP/s of one of an H200's multiprocessors: when it is full, and with a single block.
   const Candidate candidates[] = {
-      candidate<LargeTile>("large", 418, 390), candidate<MediumTile>("medium", 392, 322),
-      candidate<SmallTile>("small", 250, 115), candidate<WideTile>("wide", 150, 30),
-      candidate<TallTile>("tall", 150, 30)};
+      candidate<LargeTile>(p, "large", 440, 354),   candidate<MediumTile>(p, "medium", 388, 386),
+      candidate<SquareTile>(p, "square", 374, 306), candidate<SmallTile>(p, "small", 278, 150),
+      candidate<WideTile>(p, "wide", 150, 140),     candidate<TallTile>(p, "tall", 100, 95)};
 
   const Candidate* best = nullptr;
   Schedule schedule;

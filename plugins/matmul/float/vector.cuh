@@ -17,6 +17,7 @@ struct VectorProduct {
 };
 
 constexpr int vector_threads = 256;
+constexpr int vector_batch = 16;
 
 // A team of threads shares one result. threadIdx.x goes the way that the matrix lies in memory: by
 // rows it counts the members of a team, and by columns it counts the teams.
@@ -35,18 +36,17 @@ __global__ void __launch_bounds__(vector_threads) matmul_vector(VectorProduct p)
   let_next_kernel_start();
 
   // All the loads of a batch are under way before the first is used.
-  constexpr int batch = 16;
   float sum = 0;
   while (i < k) {
-    float elements[batch];
-    float weights[batch];
+    float elements[vector_batch];
+    float weights[vector_batch];
 #pragma unroll
-    for (int j = 0; j < batch; ++j, i += stride, from += step) {
+    for (int j = 0; j < vector_batch; ++j, i += stride, from += step) {
       elements[j] = i < k ? *from : 0;
       weights[j] = i < k && p.vector != nullptr ? p.vector[i] : 1;
     }
 #pragma unroll
-    for (int j = 0; j < batch; ++j) sum += elements[j] * weights[j];
+    for (int j = 0; j < vector_batch; ++j) sum += elements[j] * weights[j];
   }
 
   __shared__ float sums[vector_threads];

@@ -83,10 +83,10 @@ TEST_CASE("tuned is right with each of its tiles, whole or cut along k") {
   if (nvcc_backends().empty()) return skip("it needs nvcc");
   for (const Outcome& outcome :
        check_exercise("matmul",
-                      {"--variant", "tuned", "--tile", "large,medium,small,wide,tall", "--m", "131",
-                       "--n", "128", "--n", "133", "--k", "264,3"},
+                      {"--variant", "tuned", "--tile", "large,medium,square,small,wide,tall", "--m",
+                       "131", "--n", "128", "--n", "133", "--k", "264,3"},
                       nvcc_backends())) {
-    REQUIRE(outcome.cases.size() == 20);
+    REQUIRE(outcome.cases.size() == 24);
     for (const CaseResult& result : outcome.cases) {
       if (!result.estimated) continue;  // another GPU may cut elsewhere
       const bool is_cut = result.kernels.back().name.find("add_pieces") != std::string::npos;
@@ -245,6 +245,16 @@ TEST_CASE("matrices that do not fit together, overflow or exceed the memory are 
   CHECK(overflow.status == 2);
   CHECK(overflow.err == Containing("scale the matrices down"));
   CHECK(run_exercise("matmul", "cpu", {"--n", "2^24"}).status == 3);
+}
+
+TEST_CASE("tuned is right on a GPU at sizes that take several waves, padding or slices of k") {
+  if (!has_gpu()) return skip("it needs a GPU");
+  const auto check = [](Arguments sides) {
+    sides.insert(sides.end(), {"--variant", "tuned,cublas", "--type", "float,bf16"});
+    check_exercise("matmul", sides, {"cuda"});
+  };
+  check({"--n", "1025,2304"});
+  check({"--m", "64", "--n", "64", "--k", "4096"});
 }
 
 TEST_CASE("a product of more than 2^31 elements is right") {
