@@ -55,7 +55,7 @@ __device__ inline bool has_ended(unsigned barrier, unsigned parity) {
 }
 
 // On a new barrier, parity 1 does not wait. A wrong count of arrivals or bytes would hang the GPU,
-// so after some seconds this gives up and returns false.
+// so after millions of tries this gives up and returns false.
 [[nodiscard]] __device__ inline bool wait_for_phase(unsigned barrier, unsigned parity) {
   if (has_ended(barrier, parity)) return true;
 #pragma unroll 1

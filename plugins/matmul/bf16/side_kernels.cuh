@@ -13,7 +13,7 @@ namespace matmul::bf16 {
 namespace {
 
 // On Hopper, a kernel may start while the one before it is still running, and wait only where it
-// needs that one's results. This hides the microsecond or two between launches.
+// needs that one's results. This hides the gap between the launches.
 __device__ inline void let_next_kernel_start() {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   asm volatile("griddepcontrol.launch_dependents;");

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 
@@ -51,25 +52,28 @@ struct Tiling {
   std::size_t steps(std::size_t k) const { return divide_up(k, std::size_t{step_depth} * slices); }
 };
 
-// Roughly in cycles. The constants are fitted to the times of an H200.
+// Roughly in cycles. The constants are fitted to the times of an H200 at some 500 sizes.
 inline double cost_of(const Tiling& t, std::size_t m, std::size_t n, std::size_t k,
                       unsigned multiprocessors) {
   const double area = t.height * t.width;
   const std::size_t rounds = t.rounds(m, n, multiprocessors);
   const double blocks = divide_up(t.tiles(m, n) * t.slices, rounds) * t.cluster;
-  const unsigned rows_loaded = t.height + t.width / t.cluster;
-  // TMA is slower on rows that straddle lines of 128 bytes, and only then does a pair load its step
-  // sooner than a lone block. An odd k is padded, and has no such rows.
-  const bool straddles = k % 8 == 0 && k % step_depth != 0;
-  const double row = 1 + 0.9 * blocks / multiprocessors;  // the blocks share L2
-  const double loading = row * (straddles ? 1.56 * rows_loaded : t.height + t.width);
-  const double multiplying = std::max(area / 32 + 0.2 * rows_loaded, 170.0);
-  const double tile = t.steps(k) * std::max(loading, multiplying) + 1400;
 
-  const double starting = 3 * blocks + (t.cluster == 2 ? 300 : 0);
-  const double last_writing = 0.038 * area + (t.width % 64 != 0 ? 330 : 0);
-  const double adding_slices = t.slices > 1 ? 3500 + 0.19 * area : 0;
-  return starting + rounds * tile + last_writing + adding_slices;
+  // Rows that start at odd multiples of 16 or 32 bytes are slow to load, and only for those does it
+  // help much that a pair shares B. A k that is no multiple of 8 is padded, and has no such rows.
+  const double slowness = k % 16 == 8 ? 1.54 : k % 32 == 16 ? 1.22 : 1;
+  const double saved = t.cluster == 1 ? 0 : slowness > 1 ? 0.41 : 0.05;
+  const double row = slowness * (0.5 + 1.5 * blocks / multiprocessors);  // the blocks share L2
+  const double loading = row * (t.height + t.width * (1 - saved));
+  const double multiplying = area / 32 + 0.04 * (t.height + t.width);
+  // The two overlap, so a step takes a little longer than the slower one.
+  const double step =
+      std::max(std::sqrt(std::hypot(loading * loading, multiplying * multiplying)), 180.0);
+
+  const double starting = 3.3 * blocks + (t.cluster == 2 ? 300 : 0);
+  const double last_writing = (n % 8 == 0 ? 3.3 : 6.6) * t.height * divide_up(t.width, 64);
+  const double adding_slices = t.slices > 1 ? 3000 + 0.2 * area : 0;
+  return starting + rounds * (t.steps(k) * step + 1000) + last_writing + adding_slices;
 }
 
 inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, unsigned multiprocessors) {

@@ -78,12 +78,13 @@ void add_slices(const Product& product, const Slices& slices) {
          .starts_early = true}(matmul_add_slices, product, slices);
 }
 
-// The driver makes the tensor maps. Its function is asked for through the runtime, because a plugin
-// that is linked to the driver's library would not load on a machine without a GPU.
-// All the lists start with the dimension along a row, and the pitches, in bytes, with the next one.
+// `sides` and `box` start with the dimension along a row. `pitches` has the bytes of a step in each
+// further dimension.
 CUtensorMap map_of(const void* start, std::initializer_list<cuuint64_t> sides,
                    std::initializer_list<cuuint64_t> pitches,
                    std::initializer_list<cuuint32_t> box) {
+  // The driver makes the map. Its function is asked for through the runtime, because a plugin that
+  // is linked to the driver's library would not load on a machine without a GPU.
   void* encode = nullptr;
 #if CUDART_VERSION >= 12050
   cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault);
@@ -166,8 +167,8 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
   job.stages = std::min<std::size_t>(
       {(shared_bytes - patches_bytes) / job.stage_bytes, most_stages, rounds * job.steps});
   // The first consumer can get no further ahead than the ring is long.
-  if (tiling.height == 128)
-    job.lead = std::min<unsigned>({BF16_LEAD, job.stages - 1, job.steps - 1});
+  const unsigned lead = std::min<unsigned>({BF16_LEAD, job.stages - 1, job.steps - 1});
+  job.lead = tiling.height == 128 ? lead : 0;
 
   // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on
   // 128 each block keeps its rows of A from round to round, which saves 0.6%.
@@ -191,7 +192,7 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
 // wait for DRAM once for every 512 of k.
 bool is_small(const Product& p) {
   const double pieces = 1.0 * divide_up(p.m, 16) * divide_up(p.n, 16);
-  return p.k <= 1024 && pieces * (p.k + 64) <= (p.k % 8 == 0 ? 1.5e5 : 2e5);
+  return p.k <= 1024 && pieces * (p.k + 64) <= (p.k % 8 == 0 ? 1.5e5 : 1e5);
 }
 
 std::function<void()> prepare_small(const Product& product) {

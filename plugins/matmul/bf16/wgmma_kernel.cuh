@@ -7,11 +7,11 @@
 //   producer:  wait for empty[stage], start the loads         which end a phase of full[stage]
 //   consumer:  wait for full[stage], multiply, then arrive    which ends a phase of empty[stage]
 //
-// A producer that has waited too long gives up, and a consumer traps. With a trap in both, ptxas
-// would give them the same registers.
-//
 // No barrier stops the whole block, and the ring runs on from one tile into the next. The tensor
 // cores are then so busy that the GPU lowers its clock, so whatever saves power saves time.
+//
+// Start at matmul_wgmma, at the end. hopper_ptx.cuh explains each instruction, and wgmma_job.cuh
+// has the order of the tiles.
 #pragma once
 
 #include <cuda.h>
@@ -65,7 +65,8 @@ __device__ void prefetch_first_steps(const Job& job, unsigned warp) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(row < m ? a + row * k + p : b + (row - m) * k + p));
 }
 
-// One thread does this.
+// One thread does this. If a wait fails it only returns, and the consumers then trap. With a trap
+// here too, ptxas would not let the consumers have more registers than the producer.
 __device__ void produce(const Job& job, Tile tile) {
   const bool is_pair = job.tiling.cluster == 2;
   // Each block of a pair loads half of B for both.
@@ -99,15 +100,15 @@ __device__ void produce(const Job& job, Tile tile) {
   }
   if (job.product.n % 8 == 0) prefetch_map(tile.x < job.whole_tiles ? job.c : job.c_at_right);
 
-    // The block must stay until the other one's last arrivals have landed in its shared memory.
+  // The block must stay until the other one's last arrivals have landed in its shared memory.
+  if (!is_pair) return;
 #pragma unroll 1
-  for (unsigned i = 0; is_pair && i < job.stages; ++i, turn.advance(job)) {
+  for (unsigned i = 0; i < job.stages; ++i, turn.advance(job)) {
     if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
   }
 }
 
-// Takes a warp's 16 rows of a tile to C, a patch at a time. Leaving the stores to TMA saves 1% to
-// 2%.
+// Takes a warp's 16 rows of a tile to C, a patch at a time. TMA's stores save 1% to 2%.
 class Writer {
  public:
   __device__ Writer(const Job& job, unsigned warp) : job_(job), warp_(warp) {}
@@ -178,6 +179,8 @@ class Writer {
   unsigned width_ = 0, done_ = 0;  // in columns
 };
 
+// One warp of a consumer: it multiplies the steps of each tile as they come, and writes its 16
+// rows.
 class Consumer {
  public:
   // The warps are counted from the first consumer's first.
@@ -196,6 +199,8 @@ class Consumer {
       // lead, and multiplies while that one writes, which saves 0.5 us.
       const bool staggers = is_last && job_.lead > 0;
       const unsigned pause = staggers && warp_ >= 4 ? job_.steps - job_.lead : job_.steps;
+
+      // While there is something to write, a step and a patch take turns.
       for (step_ = 0; step_ < job_.steps || writer.has_more();) {
         if (step_ < job_.steps) {
           if (step_ == pause) asm volatile("bar.sync 1, 256;" ::: "memory");
@@ -313,10 +318,10 @@ __global__ void __launch_bounds__(384, 1) matmul_wgmma(const __grid_constant__ J
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   const unsigned warp = keep(threadIdx.x / 32);
   if (warp >= 4) prefetch_first_steps(job, warp - 4);
+  // Barriers are slow to set up, so the warps share that out.
   if (is_elected()) {
     if (warp == 0) prefetch_map(job.a);
     if (warp == 1) prefetch_map(job.b);
-      // Barriers are slow to set up, so the warps share that out.
 #pragma unroll 1
     for (unsigned stage = warp; stage < job.stages; stage += blockDim.x / 32) {
       set_up_barrier(shared_address(&full[stage]), 1);
