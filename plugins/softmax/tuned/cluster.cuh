@@ -21,7 +21,7 @@ namespace softmax {
 // Where the partials of a cluster's blocks arrive. The barrier is an mbarrier, which counts bytes.
 //
 // Plain stores and cluster.sync() would do too. But that barrier includes a fence, which is slow
-// while memory is busy: rows of 50,257 then take 11% longer.
+// while memory is busy: rows of 50,257 then take 18% longer.
 struct Inbox {
   std::uint64_t barrier;
   Partial partials[16];
@@ -40,24 +40,30 @@ __device__ inline unsigned address_in(unsigned block, const void* pointer) {
   return address;
 }
 
-// Tells the barrier how many bytes to wait for, and the other blocks that they may send.
-__device__ inline void open_inbox(Inbox& inbox, unsigned blocks) {
+// Sets up the barrier, and tells the other blocks that they may send.
+__device__ inline void open_inbox(Inbox& inbox) {
   if (threadIdx.x == 0) {
     asm volatile(
         "mbarrier.init.shared::cta.b64 [%0], 1;"
-        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
         "fence.mbarrier_init.release.cluster;"
         :
-        : "r"(shared_address(&inbox.barrier)), "r"(blocks * unsigned{sizeof(Partial)})
+        : "r"(shared_address(&inbox.barrier))
         : "memory");
   }
   asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 }
 
-// Thread i sends this block's partial to block i, and all wait for the inbox to fill. No block can
-// end while a partial is on its way to it, since it waits for every one.
+// Thread 0 tells the barrier how many bytes to wait for; any that came earlier count too. Thread i
+// sends this block's partial to block i, and all wait for the inbox to fill. No block can end while
+// a partial is on its way to it, since it waits for every one.
 __device__ inline Partial exchange(Inbox& inbox, Partial own, unsigned block, unsigned blocks) {
   asm volatile("barrier.cluster.wait;" ::: "memory");
+  if (threadIdx.x == 0) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+                 :
+                 : "r"(shared_address(&inbox.barrier)), "r"(blocks * unsigned{sizeof(Partial)})
+                 : "memory");
+  }
   if (threadIdx.x < blocks) {
     asm volatile(
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 [%0], {%1, %2}, [%3];"
@@ -88,7 +94,7 @@ __global__ void __launch_bounds__(1024)
   __shared__ Inbox inbox;
   const unsigned block = __clusterRelativeBlockRank();
   const unsigned blocks = __clusterSizeInBlocks();
-  open_inbox(inbox, blocks);
+  open_inbox(inbox);
 
   const unsigned first = block * piece;
   Held<quads> held(x, std::size_t{__clusterIdx().x} * columns + first, min(piece, columns - first));

@@ -31,7 +31,7 @@ namespace {
 using Kernel = Layout::Kernel;
 
 constexpr unsigned short_block = SHORT_BLOCK;
-constexpr unsigned most_quads = 8;  // with 16, too few threads fit to keep memory busy
+constexpr unsigned most_quads = 8;  // 32 floats; a thread of the largest block has 64 registers
 static_assert(short_block % 32 == 0 && short_block <= 512 && PIECE >= 2048);
 
 // Rows this short would be mostly head and tail, so a lane takes a single float. It takes one from
