@@ -27,14 +27,14 @@ using gpuhost::Counts;
 enum class Lesson { none, coalescing, shared_tiles, register_tiles, wide_loads };
 
 // The host holds the factors of both tests and a copy on its way, and likewise the results.
-// On the device, `tuned` may add a packed copy of the factors.
+// The device holds both results, and `tuned` may add a packed copy of the factors.
 gpuhost::MemoryNeed memory_need(const gpuhost::Parameters& p) {
   const auto side = [&p](const char* name) { return static_cast<double>(gpuhost::side(p, name)); };
   const double factors = (side("m") + side("n")) * side("k");
   const double elements = factors + side("m") * side("n");
   const double reference = p.has("input-a") ? 16 * side("m") * side("n") : 0;
   return {.setup = 12 * elements + reference + 4 * side("k"),
-          .buffers = (p.text("type") == "bf16" ? 2 : 4) * (elements + factors)};
+          .buffers = (p.text("type") == "bf16" ? 2 : 4) * 2 * elements};
 }
 
 class Matmul final : public gpuhost::Exercise {
@@ -153,7 +153,7 @@ class Matmul final : public gpuhost::Exercise {
 
   void allocate(gpuhost::Device& device) override {
     if (device.variant() == "fma") return limit_.allocate(device, f_.m * f_.n * f_.k);
-    with_matrices([&](auto& matrices) { matrices.allocate(device, f_); });
+    with_matrices([&](auto& matrices) { matrices.allocate(device, f_, exact_); });
   }
 
   void verify(gpuhost::Verdict& verdict) override {

@@ -86,8 +86,12 @@ class Copier {
   }
 
   __device__ void copy_next_step(Stage<T>& stage) {
-    copy_a(stage);
-    copy_b(stage);
+    // The smallest blocks often have only a step or two, and would spend their time on zeros. They
+    // stop after one step of those, which the kernel reads but does not use.
+    if (T::threads > 64 || terms_left_ > -T::depth) {
+      copy_a(stage);
+      copy_b(stage);
+    }
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.commit_group;" ::: "memory");
 #endif

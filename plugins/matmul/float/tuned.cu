@@ -201,9 +201,9 @@ std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
 
   // The GFLOP/s of one of an H200's multiprocessors: when it is full, and with a single block.
   const Candidate candidates[] = {
-      candidate<LargeTile>(p, "large", 440, 354),   candidate<MediumTile>(p, "medium", 388, 386),
-      candidate<SquareTile>(p, "square", 374, 306), candidate<SmallTile>(p, "small", 278, 150),
-      candidate<WideTile>(p, "wide", 150, 140),     candidate<TallTile>(p, "tall", 100, 95)};
+      candidate<LargeTile>(p, "large", 448, 354),   candidate<MediumTile>(p, "medium", 388, 386),
+      candidate<SquareTile>(p, "square", 374, 306), candidate<SmallTile>(p, "small", 285, 170),
+      candidate<WideTile>(p, "wide", 150, 140),     candidate<TallTile>(p, "tall", 125, 110)};
 
   const Candidate* best = nullptr;
   Schedule schedule;

@@ -259,7 +259,7 @@ TEST_CASE("tuned is right on a GPU at sizes that take several waves, padding or 
 
 TEST_CASE("a product of more than 2^31 elements is right") {
   if (std::getenv("GPUHOST_TEST_LARGE") == nullptr || !has_gpu()) {
-    return skip("needs GPUHOST_TEST_LARGE=1, 27 GB on the host and 9 GB on a GPU");
+    return skip("needs GPUHOST_TEST_LARGE=1, 27 GB on the host and 18 GB on a GPU");
   }
   const Outcome outcome = run_exercise(
       "matmul", "cuda", {"--type", "float,bf16", "--n", "46344", "--k", "24", "--samples", "1"});
