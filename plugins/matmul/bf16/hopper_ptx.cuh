@@ -89,13 +89,14 @@ __device__ inline void start_load(unsigned to, const CUtensorMap& map, unsigned 
       : "memory");
 }
 
-// A "multicast": one read of L2 goes to this place, and this barrier, in both blocks of a cluster.
-__device__ inline void start_load_for_both(unsigned to, const CUtensorMap& map, unsigned row,
-                                           unsigned column, unsigned barrier) {
+// A "multicast": one read of L2 goes to this place, and this barrier, in several blocks of a
+// cluster. `blocks` has a bit for each.
+__device__ inline void start_shared_load(std::uint16_t blocks, unsigned to, const CUtensorMap& map,
+                                         unsigned row, unsigned column, unsigned barrier) {
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
-      "l"(&map), "r"(column), "r"(row), "r"(barrier), "h"(std::uint16_t{0b11})
+      "l"(&map), "r"(column), "r"(row), "r"(barrier), "h"(blocks)
       : "memory");
 }
 

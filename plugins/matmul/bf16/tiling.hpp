@@ -34,53 +34,86 @@ constexpr unsigned step_depth = 64;  // of k: 128 bytes, which is the widest swi
 
 constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
+// How many blocks the GPU runs at once, in clusters of each size. A cluster must lie within one
+// group of multiprocessors, so clusters of 4 leave some over.
+struct Capacity {
+  unsigned multiprocessors;
+  unsigned clusters_of_4;
+
+  unsigned clusters(unsigned size) const {
+    return size == 4 ? clusters_of_4 : multiprocessors / size;
+  }
+};
+
+// The blocks of a cluster share their loads. In a cluster of 2 the tiles lie one above the other
+// and have the same rows of B. In one of 4 they form a square, and also share A with a neighbour.
 struct Tiling {
   unsigned height;   // 64 or 128: one consumer, or two
   unsigned width;    // a multiple of 16, up to 256
-  unsigned cluster;  // 1 or 2 blocks, whose tiles lie one above the other and share their rows of B
+  unsigned cluster;  // 1, 2 or 4 blocks
   unsigned slices;   // of k, each for a block of its own, where C has too few tiles to fill the GPU
 
+  constexpr unsigned cluster_rows() const { return cluster >= 2 ? 2 : 1; }
+  constexpr unsigned cluster_columns() const { return cluster == 4 ? 2 : 1; }
+
   // These count the tiles of a cluster as one.
-  std::size_t down(std::size_t m) const { return divide_up(m, std::size_t{height} * cluster); }
-  std::size_t across(std::size_t n) const { return divide_up(n, width); }
+  std::size_t down(std::size_t m) const {
+    return divide_up(m, std::size_t{height} * cluster_rows());
+  }
+  std::size_t across(std::size_t n) const {
+    return divide_up(n, std::size_t{width} * cluster_columns());
+  }
   std::size_t tiles(std::size_t m, std::size_t n) const { return down(m) * across(n); }
 
   // How many tiles a block works on, one after the other.
-  std::size_t rounds(std::size_t m, std::size_t n, unsigned multiprocessors) const {
-    return divide_up(tiles(m, n) * slices, multiprocessors / cluster);
+  std::size_t rounds(std::size_t m, std::size_t n, const Capacity& gpu) const {
+    return divide_up(tiles(m, n) * slices, gpu.clusters(cluster));
   }
   std::size_t steps(std::size_t k) const { return divide_up(k, std::size_t{step_depth} * slices); }
 };
 
+// A step of a row is one line of 128 bytes only if k is a multiple of 64, or is padded to one.
+// Other rows load more slowly, and those are the ones for which a cluster pays.
+struct Loading {
+  double slowness;
+  double saved;  // of that, for rows that two blocks share
+};
+
+inline Loading loading_of_rows(std::size_t k) {
+  if (k % 16 == 8) return {1.7, 0.44};
+  if (k % 32 == 16) return {1.2, 0.35};
+  if (k % 64 == 32) return {1.25, 0.2};
+  return {1, 0.05};
+}
+
 // Roughly in cycles. The constants are fitted to the times of an H200 at some 500 sizes.
 inline double cost_of(const Tiling& t, std::size_t m, std::size_t n, std::size_t k,
-                      unsigned multiprocessors) {
+                      const Capacity& gpu) {
   const double area = t.height * t.width;
-  const std::size_t rounds = t.rounds(m, n, multiprocessors);
+  const std::size_t rounds = t.rounds(m, n, gpu);
   const double blocks = divide_up(t.tiles(m, n) * t.slices, rounds) * t.cluster;
 
-  // Rows that start at odd multiples of 16 or 32 bytes are slow to load, and only for those does it
-  // help much that a pair shares B. A k that is no multiple of 8 is padded, and has no such rows.
-  const double slowness = k % 16 == 8 ? 1.54 : k % 32 == 16 ? 1.22 : 1;
-  const double saved = t.cluster == 1 ? 0 : slowness > 1 ? 0.41 : 0.05;
-  const double row = slowness * (0.5 + 1.5 * blocks / multiprocessors);  // the blocks share L2
-  const double loading = row * (t.height + t.width * (1 - saved));
+  const auto [slowness, saved] = loading_of_rows(k);
+  const double rows =
+      t.height * (t.cluster == 4 ? 1 - saved : 1) + t.width * (t.cluster >= 2 ? 1 - saved : 1);
+  const double loading =
+      rows * slowness * (0.5 + 1.5 * blocks / gpu.multiprocessors);  // they share L2
   const double multiplying = area / 32 + 0.04 * (t.height + t.width);
   // The two overlap, so a step takes a little longer than the slower one.
   const double step =
       std::max(std::sqrt(std::hypot(loading * loading, multiplying * multiplying)), 180.0);
 
-  const double starting = 3.3 * blocks + (t.cluster == 2 ? 300 : 0);
-  const double last_writing = (n % 8 == 0 ? 3.3 : 6.6) * t.height * divide_up(t.width, 64);
-  const double adding_slices = t.slices > 1 ? 3000 + 0.2 * area : 0;
+  const double starting = 5 * blocks + 260 * (t.cluster / 2);
+  const double last_writing = (n % 8 == 0 ? 3.3 : 8) * t.height * divide_up(t.width, 64);
+  const double adding_slices = t.slices > 1 ? 3200 + 0.18 * area : 0;
   return starting + rounds * (t.steps(k) * step + 1000) + last_writing + adding_slices;
 }
 
-inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, unsigned multiprocessors) {
+inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, const Capacity& gpu) {
   Tiling best{};
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](const Tiling& tiling) {
-    const double cost = cost_of(tiling, m, n, k, multiprocessors);
+    const double cost = cost_of(tiling, m, n, k, gpu);
     if (cost >= least) return;
     least = cost;
     best = tiling;
@@ -88,11 +121,12 @@ inline Tiling choose_tiling(std::size_t m, std::size_t n, std::size_t k, unsigne
   for (const unsigned height : {64, 128}) {
     for (unsigned width = 16; width <= 256; width += 16) {
       if (BF16_WIDTH != 0 && width != BF16_WIDTH) continue;
-      for (unsigned cluster = 1; cluster <= std::min(2U, multiprocessors); ++cluster) {
-        if (m <= height * cluster / 2 && height * cluster > 64) continue;  // half would be idle
+      for (const unsigned cluster : {1, 2, 4}) {
+        if (gpu.clusters(cluster) == 0 || (cluster > 1 && m <= height)) continue;
+        if (m <= 64 && height > 64) continue;  // half would be idle
         Tiling tiling{height, width, cluster, 1};
         consider(tiling);
-        tiling.slices = std::min(multiprocessors / cluster / tiling.tiles(m, n), k / 256);
+        tiling.slices = std::min(gpu.clusters(cluster) / tiling.tiles(m, n), k / 256);
         for (; tiling.slices > 1; tiling.slices /= 2) consider(tiling);
       }
     }

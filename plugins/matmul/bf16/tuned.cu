@@ -122,14 +122,15 @@ Padding allocate_padding(gpuhost::Device& device, const Product& p) {
 
 void add_maps(Job& job, const Padding& padding) {
   const auto [a, b, c, m, n, k] = job.product;
-  const auto [height, width, cluster, slices] = job.tiling;
+  const unsigned width = job.tiling.width;
   const bool is_padded = padding.rows != nullptr;
   const std::size_t length = is_padded ? std::size_t{8} * padding.pieces : k;
   const auto* const padded = reinterpret_cast<const __nv_bfloat16*>(padding.rows);
-  const unsigned rows_of_a = std::min<std::size_t>(height, divide_up(m, 8) * 8);
-  job.a = map_of(is_padded ? padded : a, {length, m}, {2 * length}, {step_depth, rows_of_a});
+  const unsigned rows_of_a = std::min<std::size_t>(job.tiling.height, divide_up(m, 8) * 8);
+  job.a = map_of(is_padded ? padded : a, {length, m}, {2 * length},
+                 {step_depth, rows_of_a / job.tiling.cluster_columns()});
   job.b = map_of(is_padded ? padded + m * length : b, {length, n}, {2 * length},
-                 {step_depth, width / cluster});
+                 {step_depth, width / job.tiling.cluster_rows()});
   job.loaded_bytes = (rows_of_a + width) * row_bytes;
 
   if (n % 8 != 0) return;
@@ -145,8 +146,21 @@ void add_maps(Job& job, const Padding& padding) {
   if (n % width != 0) job.c_at_right = map_of_c(c + n - n % width, n % width, 1);
 }
 
+// A block may have 227 KiB of shared memory, of which the barriers take one.
+constexpr unsigned shared_bytes = 226 * 1024;
+
+Capacity capacity_of(gpuhost::Device& device) {
+  cudaFuncSetAttribute(matmul_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
+  cluster.val.clusterDim = {4, 1, 1};
+  const cudaLaunchConfig_t config{4, 384, shared_bytes, nullptr, &cluster, 1};
+  int clusters = 0;
+  cudaOccupancyMaxActiveClusters(&clusters, matmul_wgmma, &config);
+  return {static_cast<unsigned>(device.info().multiprocessors), static_cast<unsigned>(clusters)};
+}
+
 std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& product,
-                                    const Tiling& tiling) {
+                                    const Capacity& gpu, const Tiling& tiling) {
   const auto [a, b, c, m, n, k] = product;
   Job job{};
   job.product = product;
@@ -158,11 +172,8 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
   const Padding padding = allocate_padding(device, product);
   add_maps(job, padding);
 
-  // A block may have 227 KiB of shared memory, of which the barriers take one.
-  constexpr unsigned shared_bytes = 226 * 1024;
-  cudaFuncSetAttribute(matmul_wgmma, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   const unsigned patches_bytes = 2 * tiling.height * row_bytes;
-  const std::size_t rounds = tiling.rounds(m, n, device.info().multiprocessors);
+  const std::size_t rounds = tiling.rounds(m, n, gpu);
   job.stage_bytes = (tiling.height + tiling.width) * row_bytes;
   job.stages = std::min<std::size_t>(
       {(shared_bytes - patches_bytes) / job.stage_bytes, most_stages, rounds * job.steps});
@@ -222,9 +233,8 @@ std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& prod
   }
   if (is_small(product)) return prepare_small(product);
   if (!has_wgmma()) return [=] { launch_mma(product); };
-  const unsigned multiprocessors = device.info().multiprocessors;
-  return prepare_wgmma(device, product,
-                       choose_tiling(product.m, product.n, product.k, multiprocessors));
+  const Capacity gpu = capacity_of(device);
+  return prepare_wgmma(device, product, gpu, choose_tiling(product.m, product.n, product.k, gpu));
 }
 
 }  // namespace matmul::bf16

@@ -37,10 +37,10 @@ struct Job {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
-// A cluster has 1 or 2 blocks, so these need no division.
+// A cluster has 1, 2 or 4 blocks, so these need no division.
 __device__ unsigned rank(const Job& job) { return blockIdx.x & (job.tiling.cluster - 1); }
-__device__ unsigned first_tile(const Job& job) { return blockIdx.x >> (job.tiling.cluster - 1); }
-__device__ unsigned clusters(const Job& job) { return gridDim.x >> (job.tiling.cluster - 1); }
+__device__ unsigned first_tile(const Job& job) { return blockIdx.x >> (job.tiling.cluster / 2); }
+__device__ unsigned clusters(const Job& job) { return gridDim.x >> (job.tiling.cluster / 2); }
 
 struct Tile {
   unsigned x;            // counts the tiles to its left
@@ -51,13 +51,17 @@ struct Tile {
 // square of C, and so need the least of A and B. Every other band runs from right to left, and
 // starts with the rows of B that are still in L2.
 __device__ Tile find_tile(const Job& job, unsigned number) {
-  const unsigned full_height = BF16_BAND >> (job.tiling.cluster - 1);
+  const unsigned full_height = BF16_BAND / job.tiling.cluster_rows();
   const unsigned band = number / (full_height * job.across);
   const unsigned within = number % (full_height * job.across);
   const unsigned height = min(full_height, job.down - band * full_height);
   const unsigned x = band % 2 == 0 ? within / height : job.across - 1 - within / height;
   const unsigned y = band * full_height + within % height;
-  return {x, (y * job.tiling.cluster + rank(job)) * job.tiling.height, x * job.tiling.width};
+
+  // That was the place of the cluster. Its blocks are numbered column by column too.
+  const unsigned own_x = x * job.tiling.cluster_columns() + rank(job) / 2;
+  const unsigned own_y = y * job.tiling.cluster_rows() + rank(job) % 2;
+  return {own_x, own_y * job.tiling.height, own_x * job.tiling.width};
 }
 
 #endif

@@ -68,9 +68,11 @@ __device__ void prefetch_first_steps(const Job& job, unsigned warp) {
 // One thread does this. If a wait fails it only returns, and the consumers then trap. With a trap
 // here too, ptxas would not let the consumers have more registers than the producer.
 __device__ void produce(const Job& job, Tile tile) {
-  const bool is_pair = job.tiling.cluster == 2;
-  // Each block of a pair loads half of B for both.
-  const unsigned own_half = rank(job) * job.tiling.width / 2;
+  // Where two blocks need the same rows, each loads half of them for both. These are the first rows
+  // of this block's halves.
+  const unsigned cluster = job.tiling.cluster;
+  const unsigned of_a = rank(job) / 2 * job.tiling.height / 2;
+  const unsigned of_b = rank(job) % 2 * job.tiling.width / 2;
   wait_for_previous_kernel();
 
   Turn turn;
@@ -81,13 +83,18 @@ __device__ void produce(const Job& job, Tile tile) {
 #pragma unroll 1
     for (unsigned step = 0; step < job.steps; ++step, p += stride, turn.advance(job)) {
       const unsigned barrier = shared_address(&full[turn.stage]);
-      const unsigned to_a = shared_address(tiles) + turn.stage * job.stage_bytes;
-      const unsigned to_b = to_a + (job.tiling.height + own_half) * row_bytes;
+      const unsigned stage = shared_address(tiles) + turn.stage * job.stage_bytes;
+      const unsigned to_a = stage + of_a * row_bytes;
+      const unsigned to_b = stage + (job.tiling.height + of_b) * row_bytes;
       if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
       arrive_and_announce(barrier, job.loaded_bytes);
-      start_load(to_a, job.a, tile.row, p, barrier);
-      if (is_pair) {
-        start_load_for_both(to_b, job.b, tile.column + own_half, p, barrier);
+      if (cluster == 4) {
+        start_shared_load(0b101 << (rank(job) & 1), to_a, job.a, tile.row + of_a, p, barrier);
+      } else {
+        start_load(to_a, job.a, tile.row, p, barrier);
+      }
+      if (cluster >= 2) {
+        start_shared_load(0b11 << (rank(job) & 2), to_b, job.b, tile.column + of_b, p, barrier);
       } else {
         start_load(to_b, job.b, tile.column, p, barrier);
       }
@@ -100,8 +107,8 @@ __device__ void produce(const Job& job, Tile tile) {
   }
   if (job.product.n % 8 == 0) prefetch_map(tile.x < job.whole_tiles ? job.c : job.c_at_right);
 
-  // The block must stay until the other one's last arrivals have landed in its shared memory.
-  if (!is_pair) return;
+  // The block must stay until the others' last arrivals have landed in its shared memory.
+  if (cluster == 1) return;
 #pragma unroll 1
   for (unsigned i = 0; i < job.stages; ++i, turn.advance(job)) {
     if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
@@ -115,7 +122,8 @@ class Writer {
 
   __device__ void begin(const Tile& tile) {
     tile_ = tile;
-    width_ = min(job_.tiling.width, static_cast<unsigned>(job_.product.n) - tile.column);
+    const auto n = static_cast<unsigned>(job_.product.n);
+    width_ = tile.column < n ? min(job_.tiling.width, n - tile.column) : 0;
     done_ = 0;
   }
   __device__ bool has_more() const { return done_ < width_; }
@@ -263,7 +271,7 @@ class Consumer {
     turn_.advance(job_);
   }
 
-  // Both producers of a cluster write into a stage, so both must hear that it is free.
+  // Other producers of the cluster write into a stage too, so all must hear that it is free.
   __device__ void hand_back_stage() const {
     const unsigned lane = threadIdx.x % 32;
     if (lane < job_.tiling.cluster) arrive_in_block(empty_ + 8 * held_, lane);
