@@ -96,8 +96,8 @@ inline double cost_of(const Tiling& t, std::size_t m, std::size_t n, std::size_t
   const auto [slowness, saved] = loading_of_rows(k);
   const double rows =
       t.height * (t.cluster == 4 ? 1 - saved : 1) + t.width * (t.cluster >= 2 ? 1 - saved : 1);
-  const double loading =
-      rows * slowness * (0.5 + 1.5 * blocks / gpu.multiprocessors);  // they share L2
+  const double crowding = 0.5 + 1.5 * blocks / gpu.multiprocessors;  // the blocks share L2
+  const double loading = rows * slowness * crowding;
   const double multiplying = area / 32 + 0.04 * (t.height + t.width);
   // The two overlap, so a step takes a little longer than the slower one.
   const double step =

@@ -126,12 +126,11 @@ void add_maps(Job& job, const Padding& padding) {
   const bool is_padded = padding.rows != nullptr;
   const std::size_t length = is_padded ? std::size_t{8} * padding.pieces : k;
   const auto* const padded = reinterpret_cast<const __nv_bfloat16*>(padding.rows);
-  const unsigned rows_of_a = std::min<std::size_t>(job.tiling.height, divide_up(m, 8) * 8);
+  job.rows_of_a = std::min<std::size_t>(job.tiling.height, divide_up(m, 8) * 8);
   job.a = map_of(is_padded ? padded : a, {length, m}, {2 * length},
-                 {step_depth, rows_of_a / job.tiling.cluster_columns()});
+                 {step_depth, job.rows_of_a / job.tiling.cluster_columns()});
   job.b = map_of(is_padded ? padded + m * length : b, {length, n}, {2 * length},
                  {step_depth, width / job.tiling.cluster_rows()});
-  job.loaded_bytes = (rows_of_a + width) * row_bytes;
 
   if (n % 8 != 0) return;
   // compute-sanitizer does not see TMA's stores, and would report all of C as never written. So C

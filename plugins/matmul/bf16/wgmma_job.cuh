@@ -23,8 +23,8 @@ struct Job {
   Tiling tiling;
   unsigned down, across, steps;  // as Tiling gives them
   unsigned stages, stage_bytes;
-  unsigned loaded_bytes;  // fewer than a stage has, if all of A is lower than a tile
-  unsigned lead;          // of the first consumer over the second in the last tile, in steps
+  unsigned rows_of_a;  // fewer than a stage has, if all of A is lower than a tile
+  unsigned lead;       // of the first consumer over the second in the last tile, in steps
   Slices slices;
   CUtensorMap a, b;
 

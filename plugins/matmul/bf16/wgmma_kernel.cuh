@@ -1,8 +1,8 @@
 // The tuned kernel for Hopper. Only tuned.cu includes this.
 //
 // One block stays on each multiprocessor, and works on one tile of C after another. Its warps have
-// different jobs. A producer has TMA copy steps of A and B into a ring of stages in shared memory.
-// One or two consumers, each a warp group with 64 rows of the tile, multiply them with wgmma:
+// different jobs. Two producers have TMA copy steps of A and B into a ring of stages in shared
+// memory. One or two consumers multiply them with wgmma, each 64 rows of the tile with four warps:
 //
 //   producer:  wait for empty[stage], start the loads         which end a phase of full[stage]
 //   consumer:  wait for full[stage], multiply, then arrive    which ends a phase of empty[stage]
@@ -65,14 +65,25 @@ __device__ void prefetch_first_steps(const Job& job, unsigned warp) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(row < m ? a + row * k + p : b + (row - m) * k + p));
 }
 
-// One thread does this. If a wait fails it only returns, and the consumers then trap. With a trap
-// here too, ptxas would not let the consumers have more registers than the producer.
-__device__ void produce(const Job& job, Tile tile) {
-  // Where two blocks need the same rows, each loads half of them for both. These are the first rows
-  // of this block's halves.
-  const unsigned cluster = job.tiling.cluster;
-  const unsigned of_a = rank(job) / 2 * job.tiling.height / 2;
-  const unsigned of_b = rank(job) % 2 * job.tiling.width / 2;
+// One warp does this for A and another for B, since a single thread cannot start the loads of a
+// small tile as fast as they are used. If a wait fails it only returns, and the consumers then
+// trap. With a trap here too, ptxas would not let the consumers have more registers than the
+// producers.
+__device__ void produce(const Job& job, Tile tile, bool is_b) {
+  const CUtensorMap& map = is_b ? job.b : job.a;
+  const unsigned rows = is_b ? job.tiling.width : job.rows_of_a;
+
+  // Two blocks need the same rows if their ranks differ only in this bit. Each loads half for both.
+  const unsigned bit = is_b ? 1 : 2;
+  const bool is_shared = bit < job.tiling.cluster;
+  const unsigned both = keep(1 << rank(job) | 1 << (rank(job) ^ bit));
+  const unsigned first_row = (rank(job) & bit) != 0 ? rows / 2 : 0;
+
+  const unsigned rows_before = (is_b ? job.tiling.height : 0) + first_row;
+  const unsigned first_to = keep(shared_address(&tiles[rows_before * row_bytes]));
+  const unsigned first_full = keep(shared_address(full));
+  const unsigned first_empty = keep(shared_address(empty));
+  if (!is_elected()) return;
   wait_for_previous_kernel();
 
   Turn turn;
@@ -80,23 +91,17 @@ __device__ void produce(const Job& job, Tile tile) {
   unsigned p = blockIdx.y * job.steps * step_depth;
   unsigned stride = step_depth;
   for (unsigned number = first_tile(job);;) {
+    const unsigned row = (is_b ? tile.column : tile.row) + first_row;
 #pragma unroll 1
     for (unsigned step = 0; step < job.steps; ++step, p += stride, turn.advance(job)) {
-      const unsigned barrier = shared_address(&full[turn.stage]);
-      const unsigned stage = shared_address(tiles) + turn.stage * job.stage_bytes;
-      const unsigned to_a = stage + of_a * row_bytes;
-      const unsigned to_b = stage + (job.tiling.height + of_b) * row_bytes;
-      if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
-      arrive_and_announce(barrier, job.loaded_bytes);
-      if (cluster == 4) {
-        start_shared_load(0b101 << (rank(job) & 1), to_a, job.a, tile.row + of_a, p, barrier);
+      const unsigned to = first_to + turn.stage * job.stage_bytes;
+      const unsigned barrier = first_full + 8 * turn.stage;
+      if (!wait_for_phase(first_empty + 8 * turn.stage, turn.parity ^ 1)) return;
+      arrive_and_announce(barrier, rows * row_bytes);
+      if (is_shared) {
+        start_shared_load(both, to, map, row, p, barrier);
       } else {
-        start_load(to_a, job.a, tile.row, p, barrier);
-      }
-      if (cluster >= 2) {
-        start_shared_load(0b11 << (rank(job) & 2), to_b, job.b, tile.column + of_b, p, barrier);
-      } else {
-        start_load(to_b, job.b, tile.column, p, barrier);
+        start_load(to, map, row, p, barrier);
       }
     }
     number += clusters(job);
@@ -108,10 +113,10 @@ __device__ void produce(const Job& job, Tile tile) {
   if (job.product.n % 8 == 0) prefetch_map(tile.x < job.whole_tiles ? job.c : job.c_at_right);
 
   // The block must stay until the others' last arrivals have landed in its shared memory.
-  if (cluster == 1) return;
+  if (job.tiling.cluster == 1) return;
 #pragma unroll 1
   for (unsigned i = 0; i < job.stages; ++i, turn.advance(job)) {
-    if (!wait_for_phase(shared_address(&empty[turn.stage]), turn.parity ^ 1)) return;
+    if (!wait_for_phase(first_empty + 8 * turn.stage, turn.parity ^ 1)) return;
   }
 }
 
@@ -332,21 +337,21 @@ __global__ void __launch_bounds__(384, 1) matmul_wgmma(const __grid_constant__ J
     if (warp == 1) prefetch_map(job.b);
 #pragma unroll 1
     for (unsigned stage = warp; stage < job.stages; stage += blockDim.x / 32) {
-      set_up_barrier(shared_address(&full[stage]), 1);
+      set_up_barrier(shared_address(&full[stage]), 2);
       set_up_barrier(shared_address(&empty[stage]), job.tiling.height / 16 * job.tiling.cluster);
     }
   }
   publish_barriers();
   let_next_kernel_start();
 
-  // Each thread starts with 168 registers. The producer's warp group gives up most of its own, so
+  // Each thread starts with 168 registers. The producers' warp group gives up most of its own, so
   // that a consumer has room for 128 sums and 64 rounded pairs.
   if (warp < 4) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
     const Tile tile = find_tile(job, first_tile(job));
     asm volatile("" ::"r"(tile.column), "r"(tile.row));  // divide before the wait, and not after it
     wait_for_cluster();
-    if (warp == 0 && is_elected()) produce(job, tile);
+    if (warp < 2) produce(job, tile, warp == 1);
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
     const Tile tile = find_tile(job, first_tile(job));
