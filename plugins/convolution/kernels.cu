@@ -20,6 +20,7 @@ __device__ inline std::size_t own_column() {
 __device__ inline std::size_t tile_top() { return gpuhost::tile_row() * tile_side; }
 __device__ inline std::size_t tile_left() { return gpuhost::tile_column() * tile_side; }
 
+// This is the place for a function that several kernels use.
 // BEGIN SOLUTION
 // The indices have no sign, so one before the first wraps round to a huge number, and a single
 // comparison tests both edges.

@@ -22,8 +22,9 @@ __global__ void transpose_naive(const float* in, float* out, std::size_t rows,
   // END SOLUTION
 }
 
+// The next two kernels can share a function, since they differ only in the length of the shared
+// array's rows.
 // BEGIN SOLUTION
-// Both of the next kernels, which differ only in the length of the shared array's rows.
 template <unsigned row_length>
 __device__ void transpose_through_tile(const float* in, float* out, std::size_t rows,
                                        std::size_t columns) {
