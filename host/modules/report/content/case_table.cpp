@@ -192,6 +192,7 @@ std::string completeness(const Results& results) {
     return fmt::format("Shard {}/{}{}: {}. `gpuhost report` merges the shards.", run.shard,
                        run.shards, run.partial ? ", partial" : "", share);
   }
+  if (run.partial && run.search) return "These results are partial: the search was stopped.";
   return run.partial ? "These results are partial: they hold " + share + "." : "";
 }
 
