@@ -32,7 +32,8 @@ gpuhost::MemoryNeed memory_need(const gpuhost::Parameters& p) {
   const auto side = [&p](const char* name) { return static_cast<double>(gpuhost::side(p, name)); };
   const double factors = (side("m") + side("n")) * side("k");
   const double elements = factors + side("m") * side("n");
-  const double reference = p.has("input-a") ? 16 * side("m") * side("n") : 0;
+  const double rows = p.has("input-a") ? side("m") : std::min(side("m"), 31.0);
+  const double reference = 16 * rows * side("n");
   return {.setup = 12 * elements + reference + 4 * side("k"),
           .buffers = (p.text("type") == "bf16" ? 2 : 4) * 2 * elements};
 }
@@ -50,7 +51,7 @@ class Matmul final : public gpuhost::Exercise {
     d.input_file("input-b", "b likewise, as k rows of n for either type; sets --n");
     d.output_file("output", "gets c, as .npy");
     d.choice("tile", {"auto", "large", "medium", "square", "small", "wide", "tall"},
-             "float: of tuned")
+             "float: the shape of tuned's tiles")
         .for_launch();
     d.define("LARGE_ROWS", 16, {8, 16}, "float: rows of a thread's 128 sums in a large tile");
     d.define("LARGE_STAGES", 4, {2, 3, 4}, "float: steps of a large tile in shared memory");
@@ -100,7 +101,7 @@ class Matmul final : public gpuhost::Exercise {
         .verifies([](Matmul& self, gpuhost::Verdict& verdict) { self.limit_.verify(verdict); })
         .cross_checks([](Matmul&) {});
 
-    // Each has tiles that reach past all three edges. In some, the rows allow wide loads.
+    // Tiles reach past all three edges. In some cases the rows allow wide loads.
     d.check_case({{"type", "float"}, {"m", 133}, {"n", 35}, {"k", 41}, {"tile", "large"}});
     d.check_case({{"type", "float"}, {"m", 69}, {"n", 132}, {"k", 72}, {"tile", "medium"}});
     d.check_case({{"type", "float"}, {"m", 1}, {"n", 35}, {"k", 301}, {"tile", "auto"}});
@@ -119,7 +120,7 @@ class Matmul final : public gpuhost::Exercise {
     gpuhost::plan_sides(plan, {"m", "n", "k"}, {{"input-a", "m", "k"}, {"input-b", "k", "n"}});
 
     // Each type has its own things to tune, and a search must not spend trials on the other's.
-    const auto drop_unless = [&plan](const char* type, std::vector<const char*> options) {
+    const auto drop_unless = [&plan](const char* type, const std::vector<const char*>& options) {
       if (std::ranges::count(plan.values("type"), gpuhost::Value(type)) > 0) return;
       for (const char* option : options) plan.set(option, {});
     };
@@ -136,12 +137,10 @@ class Matmul final : public gpuhost::Exercise {
   }
 
   void setup(const gpuhost::Problem& problem) override {
-    f_ = {gpuhost::side(problem, "m"),
-          problem.size("n"),
-          gpuhost::side(problem, "k"),
-          problem.text("type") == "bf16",
-          {},
-          {}};
+    f_.m = gpuhost::side(problem, "m");
+    f_.n = problem.size("n");
+    f_.k = gpuhost::side(problem, "k");
+    f_.is_bf16 = problem.text("type") == "bf16";
     if (problem.has("input-a")) {
       f_.a = gpuhost::read_matrix<float>(problem.text("input-a"));
       f_.b = gpuhost::read_matrix<float>(problem.text("input-b"));

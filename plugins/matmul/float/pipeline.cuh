@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(T::threads, T::resident)
     }
   }
   let_next_kernel_start();
-  wait_for_copies<0>();
+  wait_for_copies<0>();  // those past the last step, which write only zeros
 
   if constexpr (T::slices > 1) {
     static_assert(sizeof stages >= sizeof(float) * (T::slices - 1) * T::rows * T::columns);

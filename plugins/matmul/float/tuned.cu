@@ -23,8 +23,8 @@ constexpr int pack_side = 64;
 constexpr int pack_threads = 256;
 
 // Copies a matrix into a larger one, with zeros beyond its edges, and may transpose it on the way.
-// For a large product this takes 1% of the time and saves 7%, since the main kernel then copies 16
-// bytes at once, whatever the sides are.
+// A large product gains about 6% in all, since the main kernel then copies 16 bytes at once,
+// whatever the sides are.
 template <bool transpose>
 __global__ void pack(const float* from, std::size_t rows, std::size_t columns, float* to,
                      std::size_t to_rows, std::size_t to_columns) {
@@ -106,8 +106,7 @@ bool can_start_early() {
 // Where there are too few results to fill the GPU, each is made in parts. The same kernel then adds
 // those up, as a product with a vector of ones.
 std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, bool by_rows) {
-  // A thread should have a full batch to load. By columns, a warp should have 32 results to read
-  // for.
+  // A thread should have a full batch to load, and a warp should read 32 adjacent floats.
   const std::size_t fewest_teams = by_rows ? 1 : std::min<std::size_t>(32, std::bit_ceil(p.count));
   const std::size_t team =
       std::min(vector_threads / fewest_teams, std::bit_ceil(divide_up(p.k, vector_batch)));
@@ -140,6 +139,7 @@ struct Candidate {
   TileCost tile;
 };
 
+// A packed b always allows wide copies, and a very narrow tile never does.
 template <class T>
 Candidate candidate(const Product& p, const char* name, double gigaflops, double gigaflops_alone) {
   constexpr bool can_be_aligned = T::columns >= 4 * T::threads / T::depth;
@@ -199,7 +199,8 @@ std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
   if (tile == "auto" && p.n == 1) return prepare_vector(device, {p.a, p.b, p.c, p.m, p.k}, true);
   if (tile == "auto" && p.m == 1) return prepare_vector(device, {p.b, p.a, p.c, p.n, p.k}, false);
 
-  // The GFLOP/s of one of an H200's multiprocessors: when it is full, and with a single block.
+  // The GFLOP/s of one multiprocessor, when it is full and with a single block, as fitted to an
+  // H200's times.
   const Candidate candidates[] = {
       candidate<LargeTile>(p, "large", 448, 354),   candidate<MediumTile>(p, "medium", 388, 386),
       candidate<SquareTile>(p, "square", 374, 306), candidate<SmallTile>(p, "small", 285, 170),
