@@ -100,7 +100,12 @@ int exit_status_of(const Results& results) {
                                  results.run.shard, results.run.shards,
                                  count_of(results.run.sweep_cases, "case")));
   }
-  throw MachineError("no case ran: " + results.cases.front().message);
+  Arguments reasons;
+  for (const CaseResult& result : results.cases) {
+    if (reasons.size() < 4 && std::ranges::count(reasons, result.message) == 0)
+      reasons.push_back(result.message);
+  }
+  throw MachineError("no case ran: " + join(reasons, "; or "));
 }
 
 void add_loop_figures(Results& results, const PluginFacts& facts, const Plugin& plugin,

@@ -39,7 +39,8 @@ const std::vector<CountField>& count_fields() {
                                                GPUHOST_COUNT(barriers),
                                                GPUHOST_COUNT(shuffles),
                                                GPUHOST_COUNT(branches),
-                                               GPUHOST_COUNT(split_branches)};
+                                               GPUHOST_COUNT(split_branches),
+                                               GPUHOST_COUNT(tensor_products)};
   return fields;
 }
 

@@ -78,7 +78,8 @@ class Matmul final : public gpuhost::Exercise {
           .takes({})
           .needs_nvcc()
           .skip_if([] { return bf16::why_no_tensor_cores(); })
-          .runs([launch](Matmul& self) { launch(self.bf16s_.product()); });
+          .runs([launch](Matmul& self) { launch(self.bf16s_.product()); })
+          .verifies(&Matmul::verify_tensor_rung);
     };
     tensor_rung("wmma", "bf16: tensor cores through nvcuda::wmma", bf16::launch_wmma);
     tensor_rung("mma", "bf16: mma and ldmatrix, with asynchronous copies", bf16::launch_mma);
@@ -203,6 +204,12 @@ class Matmul final : public gpuhost::Exercise {
     verdict.require("loads 16 bytes at a time from global memory", [elements](const Counts& c) {
       return c.global_requests <= (c.global_bytes - 4 * elements) / (32 * 16) + elements / 32;
     });
+  }
+
+  void verify_tensor_rung(gpuhost::Verdict& verdict) {
+    verify(verdict);
+    verdict.require("uses tensor cores and shared memory",
+                    [](const Counts& c) { return c.tensor_products > 0 && c.shared_requests > 0; });
   }
 
   void allocate_tuned(gpuhost::Device& device) {

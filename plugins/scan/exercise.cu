@@ -83,6 +83,7 @@ class Scan final : public gpuhost::Exercise {
     d.check_case({{"n", 40'963}, {"cuda-block", 1024}});
     d.grading_case({{"n", 1}, {"cuda-block", 32}});
     d.grading_case({{"n", 20'002}, {"cuda-block", 32}});
+    d.grading_case({{"n", 5003}, {"cuda-block", 96}});
     d.grading_case({{"n", 65'537}, {"cuda-block", 256}});
     d.grading_case({{"n", 200'003}, {"cuda-block", 1024}});
   }

@@ -15,7 +15,8 @@ __global__ void scan_hillis_steele(const unsigned* in, unsigned* out, std::size_
                                    unsigned* totals);
 
 // A tile has two elements for each thread, and the threads are a power of two. Dynamic shared
-// memory has a word for each element, and one more for every 32.
+// memory has a word for each element, and one more for every 32. Leave those unused, as padding:
+// the tree's strides are powers of two, and without it they would all fall into a few banks.
 __global__ void scan_blelloch(const unsigned* in, unsigned* out, std::size_t n, unsigned* totals);
 
 // A tile has four elements for each thread.

@@ -129,6 +129,9 @@ class Softmax final : public gpuhost::Exercise {
   void verify_warp(gpuhost::Verdict& verdict) {
     verify(verdict);
     verdict.require("uses shuffles", [](const Counts& c) { return c.shuffles > 0; });
+    if (shape_.columns < 16) return;  // a shorter row leaves its sectors nearly empty in any case
+    verdict.require("has neighbouring lanes on neighbouring elements",
+                    [](const Counts& c) { return c.global_bytes >= 8 * c.sectors; });
   }
 
   void verify_block(gpuhost::Verdict& verdict) {

@@ -45,8 +45,9 @@ struct Counts {
   // One for each warp.
   std::uint64_t barriers = 0;
   std::uint64_t shuffles = 0;
-  std::uint64_t branches = 0;        // that have a condition
-  std::uint64_t split_branches = 0;  // at which its lanes went both ways
+  std::uint64_t branches = 0;         // that have a condition
+  std::uint64_t split_branches = 0;   // at which its lanes went both ways
+  std::uint64_t tensor_products = 0;  // of small matrices, on the tensor cores
 
   // Adds them up, but keeps the larger of each `most_at`.
   Counts& operator+=(const Counts& other);

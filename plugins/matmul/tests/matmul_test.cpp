@@ -193,6 +193,9 @@ TEST_CASE("a right product without the rung's technique is wrong") {
   CHECK(outcome.of("shared-tiles").message == Containing("uses shared memory"));
   CHECK(outcome.of("register-tiles").message == Containing("multiply-adds for each access"));
   CHECK(outcome.of("wide-loads").message == Containing("16 bytes at a time"));
+  const Outcome in_bf16 = run_faulty({"--type", "bf16", "--n", "128", "--k", "32"});
+  CHECK(in_bf16.of("wmma").message == Containing("uses tensor cores"));
+  CHECK(in_bf16.of("mma").message == Containing("uses tensor cores"));
 }
 
 TEST_CASE("the counts are those that the walkthrough predicts") {

@@ -193,6 +193,18 @@ TEST_CASE("online is wrong if it reads a row three times") {
   CHECK(message.at(1008) == Containing("reads a row at most twice"));
 }
 
+TEST_CASE("warp is wrong if each lane takes a stretch of the row") {
+  if (!has_sim()) return skip("it needs nvcc");
+  const std::string loop = "i = lane; i < columns; i += 32";
+  const std::string stretch = "i = lane * 32; i < lane * 32 + 32; ++i";
+  const PlantedFaults faults("plugins/softmax/kernels.cu",
+                             {{loop, stretch}, {loop, stretch}, {loop, stretch}});
+  const Outcome outcome = run_exercise(
+      "softmax", "sim",
+      {"--with", faults.path(), "--variant", "warp", "--rows", "3", "--columns", "1024"});
+  CHECK(outcome.of("warp").message == Containing("neighbouring lanes"));
+}
+
 TEST_CASE("the sectors and shuffles are those that the walkthrough predicts") {
   if (!has_sim()) return skip("it needs nvcc");
   const Outcome outcome = run_exercise("softmax", "sim", {"--rows", "64", "--columns", "1024"});

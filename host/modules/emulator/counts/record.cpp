@@ -21,7 +21,8 @@ Counts counts_of_steps(const Instruction& instruction, const Steps& steps) {
           .barriers = if_is(instruction.unit == Unit::barrier),
           .shuffles = if_is(instruction.unit == Unit::shuffle),
           .branches = if_is(instruction.has_condition),
-          .split_branches = steps.splits};
+          .split_branches = steps.splits,
+          .tensor_products = if_is(instruction.unit == Unit::tensor)};
 }
 
 // What has met at an address includes the atomics of other instructions.

@@ -83,6 +83,10 @@ Advice on_bank_conflict(const Subject& s) {
     advice.cure =
         format("Make the rows of {} {} longer.", array,
                padding == 4 && request.bytes == 4 ? "one element" : count_of(padding, "byte"));
+    // So short a step may well lie within a row, where longer rows change nothing.
+    if (pitch < 128) {
+      advice.cure += " If these lanes are all in one row, give them neighbouring elements instead.";
+    }
     return advice;
   }
   advice.cure = "Let neighbouring lanes use neighbouring elements, as in s[threadIdx.x]";

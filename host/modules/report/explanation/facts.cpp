@@ -42,6 +42,7 @@ std::string counts_text(const Counts& c) {
   add(c.shared_atomics, "shared atomic", meeting(c.most_at_shared_address));
   add(c.barriers, "barrier");
   add(c.shuffles, "shuffle");
+  add(c.tensor_products, "tensor product");
   parts.push_back(format_percent(c.active_share()) + " of lanes active");
   if (c.split_branches > 0) {
     parts.push_back(format("{} of {} branches split", format_count(c.split_branches),
