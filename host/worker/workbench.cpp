@@ -122,7 +122,7 @@ void Workbench::allocate(const Launch& launch, Backend& backend, CaseResult& res
   // A checker needs fresh memory, and no guards that would hide a bad access from it.
   const bool is_checked = settings_.device.checking && !result.on_host;
   if (allocation_ && !is_checked && allocation_->serves(launch)) return;
-  allocation_.emplace(backend, launch, !is_checked);
+  allocation_.emplace(backend, launch, is_checked);
   const VariantFacts& variant = plugin_.facts().variant(launch.variant);
   Run filling = backend.run([&] { variant.allocate(*exercise_, *allocation_); });
   absorb(filling, result);

@@ -11,8 +11,8 @@ namespace gpuhost {
 using detail::Role;
 
 // A guard holds a whole block's overrun of 16-byte elements.
-Allocation::Allocation(Backend& backend, Launch launch, bool with_guards)
-    : backend_(backend), launch_(std::move(launch)), guard_bytes_(with_guards ? 16 << 10 : 0) {}
+Allocation::Allocation(Backend& backend, Launch launch, bool is_checked)
+    : backend_(backend), launch_(std::move(launch)), guard_bytes_(is_checked ? 0 : 16 << 10) {}
 
 Allocation::~Allocation() {
   for (const auto& buffer : buffers_) buffer->release();

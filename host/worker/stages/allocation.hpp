@@ -9,13 +9,14 @@ namespace gpuhost {
 // The buffers of one variant, as `allocate` asked for them.
 class Allocation final : public Device {
  public:
-  Allocation(Backend& backend, Launch launch, bool with_guards);
+  Allocation(Backend& backend, Launch launch, bool is_checked);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
 
   const DeviceInfo& info() const override { return launch_.device; }
   const std::string& variant() const override { return launch_.variant; }
+  bool checking() const override { return guard_bytes_ == 0; }
   const Launch& launch() override;
   void count_bytes(std::size_t bytes) override { counted_bytes_ = bytes; }
   void count_flops(std::uint64_t flops, Arithmetic arithmetic) override;

@@ -30,6 +30,7 @@ class Device {
  public:
   virtual const DeviceInfo& info() const = 0;
   virtual const std::string& variant() const = 0;
+  virtual bool checking() const = 0;  // whether --check watches the kernels
 
   // For a buffer that depends on a launch parameter. Once this is called, `allocate` runs again for
   // each case; otherwise a variant's buffers serve all its cases.
