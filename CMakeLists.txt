@@ -83,7 +83,7 @@ gpuhost_add_subdirectories(${PROJECT_SOURCE_DIR}/plugins)
 
 # What a plain run of a built plugin loads. share/scripts/run starts with only this, to be quick.
 add_custom_target(gpuhost_essentials)
-add_dependencies(gpuhost_essentials gpuhost gpuhost_report gpuhost_sass)
+add_dependencies(gpuhost_essentials gpuhost gpuhost_build_files gpuhost_report gpuhost_sass)
 if(GPUHOST_HAS_CUDA)
   add_dependencies(gpuhost_essentials
     gpuhost_backend_cuda gpuhost_backend_sim gpuhost_cudart_12 gpuhost_cudart_13)
