@@ -102,8 +102,9 @@ int exit_status_of(const Results& results) {
   }
   Arguments reasons;
   for (const CaseResult& result : results.cases) {
-    if (reasons.size() < 4 && std::ranges::count(reasons, result.message) == 0)
+    if (reasons.size() < 4 && std::ranges::count(reasons, result.message) == 0) {
       reasons.push_back(result.message);
+    }
   }
   throw MachineError("no case ran: " + join(reasons, "; or "));
 }

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace gpuhost {
@@ -45,25 +46,25 @@ class Variant {
   // must, but for those that are skipped.
   template <class Code, class... Extra>
   Variant runs(Code code, Extra... extra) {
-    return set_launch(detail::stage_code<const Launch>(code, extra...));
+    return set_launch(detail::stage_code<const Launch>(std::move(code), extra...));
   }
 
   // Asks for more buffers, after Exercise::allocate has asked for those that all variants share. It
   // may be given several times, and the parts run in that order.
   template <class Code, class... Extra>
   Variant allocates(Code code, Extra... extra) {
-    return add_allocate(detail::stage_code<Device>(code, extra...));
+    return add_allocate(detail::stage_code<Device>(std::move(code), extra...));
   }
 
   // These run in place of Exercise::verify and Exercise::cross_check, which they may call. A limit
   // needs the first, since it does not solve the problem.
   template <class Code, class... Extra>
   Variant verifies(Code code, Extra... extra) {
-    return set_verify(detail::stage_code<Verdict>(code, extra...));
+    return set_verify(detail::stage_code<Verdict>(std::move(code), extra...));
   }
   template <class Code, class... Extra>
   Variant cross_checks(Code code, Extra... extra) {
-    return set_cross_check(detail::stage_code<Trial>(code, extra...));
+    return set_cross_check(detail::stage_code<Trial>(std::move(code), extra...));
   }
 
   // Plain C++ on one core, with buffers in host memory. A baseline, unless it is marked as a peer.

@@ -89,8 +89,9 @@ TEST_CASE("tuned is right on both sides of each change of its layout") {
 TEST_CASE("tuned is right on random shapes") {
   Random random(19);
   std::vector<int> lengths;
-  for (int bits = 3; bits < 15; ++bits)
+  for (int bits = 3; bits < 15; ++bits) {
     lengths.push_back((1 << bits) + static_cast<int>(random.below(1 << bits)));
+  }
   const std::string rows = std::to_string(2 + random.below(8));
   check_exercise("softmax", with_columns({"--variant", "tuned", "--rows", rows}, lengths),
                  all_backends());

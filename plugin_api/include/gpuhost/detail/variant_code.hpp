@@ -38,7 +38,8 @@ StageCode<Argument> stage_code(Code code, Extra... extra) {
                   "a variant's code takes what its stage is handed (runs: const gpuhost::Launch&, "
                   "allocates: gpuhost::Device&, verifies: gpuhost::Verdict&, cross_checks: "
                   "gpuhost::Trial&) or nothing, and then the values that follow it in the call");
-    const auto call = [code, extra...](Exercise& exercise, [[maybe_unused]] Argument& argument) {
+    const auto call = [code = std::move(code), extra...](Exercise& exercise,
+                                                         [[maybe_unused]] Argument& argument) {
       if constexpr (takes_argument) {
         std::invoke(code, dynamic_cast<Owner&>(exercise), argument, extra...);
       } else if constexpr (is_callable) {
