@@ -12,7 +12,7 @@ Runs a CUDA kernel on a GPU or emulated on the CPU, verifies its results, hunts
 races, times it and writes reports. It comes with exercises for courses.")
 
 # The packages that hold the libraries which these files need. CPack's own scan cannot leave a file
-# out, and would make CUDA and Cairo hard dependencies.
+# out, and would make CUDA, Cairo and libarchive hard dependencies.
 function(gpuhost_packages_for result)
   set(scratch ${CPACK_PACKAGE_DIRECTORY}/_CPack_Packages/shlibdeps)
   file(WRITE ${scratch}/debian/control "")
@@ -30,17 +30,22 @@ endfunction()
 
 set(lib ${CPACK_GPUHOST_BUILD_DIR}/lib/gpuhost)
 file(GLOB_RECURSE needed ${lib}/*.so)
-list(FILTER needed EXCLUDE REGEX "([./]cuda|/pdf)\\.so$")
+list(FILTER needed EXCLUDE REGEX "([./]cuda|/pdf|/archives)\\.so$")
 gpuhost_packages_for(depends ${CPACK_GPUHOST_BUILD_DIR}/bin/gpuhost ${lib}/cuda2cpp ${needed})
 
 # A plugin's use of fmt is linked with the fmt in libgpuhost_api.a, so its headers must match.
 math(EXPR next_fmt "${CPACK_GPUHOST_FMT_VERSION} + 1")
 set(recommends cmake doctest-dev
   "libfmt-dev (>= ${CPACK_GPUHOST_FMT_VERSION})" "libfmt-dev (<< ${next_fmt})")
+foreach(module pdf archives)
+  if(EXISTS ${lib}/${module}.so)
+    gpuhost_packages_for(optional ${lib}/${module}.so)
+    list(FILTER optional EXCLUDE REGEX "^lib(c6|gcc|stdc)")
+    list(APPEND recommends ${optional})
+  endif()
+endforeach()
 if(EXISTS ${lib}/pdf.so)
-  gpuhost_packages_for(for_pdf ${lib}/pdf.so)
-  list(FILTER for_pdf EXCLUDE REGEX "^lib(c6|gcc|stdc)")
-  list(APPEND recommends ${for_pdf} fonts-dejavu-core)
+  list(APPEND recommends fonts-dejavu-core)
 endif()
 
 list(APPEND depends "g++ (>= 4:11)" make)

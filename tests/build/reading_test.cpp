@@ -130,7 +130,7 @@ TEST_CASE("no-break spaces become spaces except in strings") {
 
 TEST_CASE("a starter keeps every line outside the marks and none within") {
   const Arguments begins{"// BEGIN SOLUTION", "  //BEGIN SOLUTION ", "\t/* begin solution */",
-                         "// ### BEGIN SOLUTION"};
+                         "// ### BEGIN SOLUTION", "// Begin solution (part 2)"};
   Random random(1);
   for (int round = 0; round < 100; ++round) {
     std::string source;
@@ -148,9 +148,10 @@ TEST_CASE("a starter keeps every line outside the marks and none within") {
 
 TEST_CASE("marks that could let a solution through are refused") {
   for (const char* source :
-       {"x\n// END SOLUTION\n", "x\n// BEGIN SOLUTION\n// BEGIN SOLUTION\n// END SOLUTION\n",
-        "x\nf() { // BEGIN SOLUTION\nsecret } // END SOLUTION\n",
-        "x\n// BEGIN SOLUTION of step 1\nsecret\n// END SOLUTION of step 1\n"}) {
+       {"x\n// END SOLUTION\n", "x\n// start of solution\n", "x\ny; // begin solution\n",
+        "x\n/* SOLUTION BEGIN */\n", "x\n/* BEGIN SOLUTION */ y;\n",
+        "x\n// BEGIN SOLUTION\n// BEGIN SOLUTION\n// END SOLUTION\n",
+        "x\nf() { // BEGIN SOLUTION\nsecret } // END SOLUTION\n"}) {
     CHECK_THROWS_WITH_AS(without_solution(source, "a.cu"), doctest::Contains("a.cu:2: "),
                          InputError);
   }

@@ -1,5 +1,5 @@
 add_subdirectory(scale)
-gpuhost_add_test(teaching_tests SOURCES starter_test.cpp grade_test.cpp
+gpuhost_add_test(teaching_tests SOURCES starter_test.cpp grade_test.cpp download_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json DEPENDS plugin_scale)
 
 # Every folder under plugins/ gets these tests, with no edit here.

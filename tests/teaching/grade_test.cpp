@@ -1,40 +1,14 @@
-#include "teaching.hpp"
+#include "grading.hpp"
 
 #include <gpuhost/support/process.hpp>
 
-#include <nlohmann/json.hpp>
-
 #include <csignal>
-#include <map>
 
 namespace {
 
 using namespace gpuhost;
 using namespace gpuhost::testing;
 using namespace teaching;
-
-// By the submission's name.
-using Rows = std::map<std::string, nlohmann::json>;
-
-Outcome grade(const TemporaryFolder& home, const Arguments& options) {
-  Arguments command{"grade", "class", "--plugin", "scale", "--backend", "cpu"};
-  command.insert(command.end(), options.begin(), options.end());
-  return run_gpuhost(command, {home.path()});
-}
-
-Rows rows_of(const std::string& json) {
-  Rows rows;
-  const auto root = nlohmann::json::parse(json);
-  for (const auto& row : root.at("submissions")) rows[row.at("name")] = row;
-  return rows;
-}
-
-void check_row(const Rows& rows, const std::string& name, const std::string& status,
-               const std::string& message = "") {
-  INFO(name << ": " << rows.at(name).dump());
-  CHECK(rows.at(name).at("status").get<std::string>() == status);
-  CHECK(rows.at(name).at("message").get<std::string>() == Containing(message));
-}
 
 }  // namespace
 
@@ -65,7 +39,7 @@ TEST_CASE("each submission gets its own verdict in every format") {
   home.write("class/twice/a/kernels.cu", "");
   home.write("class/twice/b/kernels.cu", "");
   home.write("class/=1+1, \"x\" <&>/report.pdf", "");
-  home.write("class/late.zip", "");
+  home.write("class/notes.txt", "");
   std::filesystem::create_directory(home / "class/linked");
   std::filesystem::create_symlink(scale_folder() + "/kernels.cu", home / "class/linked/kernels.cu");
 
@@ -86,7 +60,7 @@ TEST_CASE("each submission gets its own verdict in every format") {
   CHECK(rows.at("racy").at("seconds").is_null());
 
   CHECK(run.out == Containing("7 submissions: 1 ok, 2 wrong, 2 missing, 1 ambiguous, 1 build-f"));
-  CHECK(run.err == Containing("late.zip"));
+  CHECK(run.err == Containing("notes.txt is not graded"));
   CHECK(run.err == Containing("building 7 of 7"));
   CHECK(contents(home / "g.csv") == Containing("\n\"'=1+1, \"\"x\"\" <&>\",missing,"));
   CHECK(contents(home / "g.xml") == Containing("=1+1, &quot;x&quot; &lt;&amp;&gt;"));
@@ -99,9 +73,9 @@ TEST_CASE("each submission gets its own verdict in every format") {
   CHECK(occurrences(contents(home / "feedback/own-header.txt"), home.path()) == 0);
 
   // The second time, only what changed is compiled.
-  CHECK(occurrences(run.err, " -c ") == 7);
+  CHECK(occurrences(run.err, "-c c/o/p/i/e/s/kernels.cu") == 7);
   home.write("class/no-tail.cu", kernels_with(right_body));
-  CHECK(occurrences(grade(home, options).err, " -c ") == 2);
+  CHECK(occurrences(grade(home, options).err, "-c c/o/p/i/e/s/kernels.cu") == 2);
   check_row(rows_of(contents(home / "g.json")), "no-tail", "ok");
 }
 
@@ -158,7 +132,8 @@ TEST_CASE("an interrupt keeps the verdicts so far") {
   const std::string plugins =
       std::filesystem::path(executable()).parent_path() / "../tests/plugins";
   Process process({{executable(), "grade", "class", "--plugin", "scale", "--plugin-dir", plugins,
-                    "--backend", "cpu", "--no-check", "--timeout", "600", "--json", "g.json"},
+                    "--backend", "cpu", "--no-check", "--timeout", "600", "--json", "g.json",
+                    "--csv", "g.csv", "--junit", "g.xml"},
                    home.path(),
                    {{"XDG_CACHE_HOME", home / "cache"}}});
   for (std::string progress; occurrences(progress, "running 2 of 2") == 0;) {
@@ -171,6 +146,27 @@ TEST_CASE("an interrupt keeps the verdicts so far") {
   CHECK(nlohmann::json::parse(json).at("partial") == true);
   CHECK(rows_of(json).size() == 1);
   check_row(rows_of(json), "a", "ok");
+  CHECK(nlohmann::json::parse(json).at("not_graded").at(0).at("name") == "b");
+  CHECK(contents(home / "g.csv") == Containing("\nb,not-graded,grading was interrupted"));
+  CHECK(contents(home / "g.xml") == Containing("type=\"not-graded\""));
+}
+
+TEST_CASE("a broken compiler is nobody's verdict and a learner cannot fake one") {
+  const TemporaryFolder home;
+  home.write("class/one.cu", kernels_with(right_body));
+  const std::string compiler = home.write("g++",
+                                          "#!/bin/sh\ncase \"$*\" in *' -c '*) echo 'error: "
+                                          "broken' >&2; exit 1;; esac\nexec g++ \"$@\"\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const Outcome broken = run_gpuhost(
+      {"grade", "class", "--plugin", "scale", "--backend", "cpu", "--no-check", "--csv", "g.csv"},
+      {home.path(), {{"GPUHOST_CXX", compiler}}});
+  CHECK(broken.status == 3);
+  CHECK(broken.err == Containing("nobody is graded"));
+  CHECK(!std::filesystem::exists(home / "g.csv"));
+
+  home.write("class/one.cu", "#error No space left on device\n");
+  check_row(rows_of(grade(home, {"--no-check", "--json", "-"}).out), "one", "build-failed");
 }
 
 TEST_CASE("a compiler that does not finish is stopped") {

@@ -121,11 +121,12 @@ TEST_CASE("--with works on a plugin's source folder") {
 TEST_CASE("--with names what is wrong with the folder") {
   const TemporaryFolder home;
   home.write("renamed/lab1.cu", "");
+  home.write("renamed/lab2.cu", "");
   home.write("twice/kernels.cu", "");
   home.write("twice/old/kernels.cu", "");
   const std::pair<std::string, std::string> expectations[] = {
       {"nowhere", "no such file or folder"},
-      {"renamed", "found lab1.cu, but the name must be kernels.cu"},
+      {"renamed", "found lab1.cu and lab2.cu, but none is called kernels.cu"},
       {"twice", "kernels.cu and old/kernels.cu"}};
   for (const auto& [folder, message] : expectations) {
     const Outcome run = run_exercise("scale", "cpu", {"--with", folder}, {home.path()});

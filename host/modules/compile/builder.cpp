@@ -2,6 +2,7 @@
 
 #include "host/modules/compile/jobs/parallel.hpp"
 #include "host/modules/compile/recipes/macros.hpp"
+#include "host/modules/compile/recipes/own_headers.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
 #include "host/modules/compile/tools/link.hpp"
 #include "host/system/strings.hpp"
@@ -19,7 +20,8 @@ using Words = std::vector<std::string>;
 std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const Words& learners) {
   std::vector<SourceFile> sources;
   const auto add = [&](const std::string& name, const std::string& path, bool is_learners) {
-    sources.push_back({name, path, read_source(path), is_learners});
+    sources.push_back(
+        {name, path, is_learners ? read_learner_source(path) : read_source(path), is_learners});
   };
   for (const std::string& name : recipe.sources) add(name, recipe.path_of(name), false);
   if (flavor == Flavor::cuda) {
@@ -29,10 +31,8 @@ std::vector<SourceFile> read_sources(const Recipe& recipe, Flavor flavor, const 
     const std::string& name = recipe.learner_sources[i];
     add(name, learners.empty() ? recipe.path_of(name) : fs::weakly_canonical(learners[i]).string(),
         !learners.empty());
-    // An editor finds the starter's headers only under that name.
-    std::string& text = sources.back().text;
-    if (!learners.empty()) text = replace_all(text, "#include \"given/", "#include \"");
   }
+  for (const auto& [name, path] : own_headers(recipe, learners)) add(name, path, true);
   return sources;
 }
 

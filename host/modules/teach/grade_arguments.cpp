@@ -1,5 +1,7 @@
 #include "host/modules/teach/grade_arguments.hpp"
 
+#include "host/modules/teach/starters/submission.hpp"
+
 #include <gpuhost/error.hpp>
 
 #include <algorithm>
@@ -9,8 +11,17 @@ namespace gpuhost {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool may_hold_work(const std::string& word) {
+  std::error_code ignored;
+  return fs::is_directory(word, ignored) || (is_archive(word) && fs::exists(word, ignored));
+}
+
+}  // namespace
+
 // Which of the other options take a value is for the run command to know. So DIR is the first word
-// that follows no such option, or else the first that is a folder.
+// that follows no such option, or else the first that is a folder or an archive.
 SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   add_general_options(known);
   const std::vector<OptionSpec> specs = known.all();
@@ -36,14 +47,13 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   auto folder = others.end();
   for (auto word = others.begin(); word != others.end(); ++word) {
     if (word->starts_with('-')) continue;
-    std::error_code ignored;
     const bool may_be_value = word != others.begin() && word[-1].starts_with('-') &&
                               word[-1].find('=') == std::string::npos;
     if (!may_be_value) {
-      if (folder == others.end() || fs::is_directory(*word, ignored)) folder = word;
+      if (folder == others.end() || may_hold_work(*word)) folder = word;
       break;
     }
-    if (folder == others.end() && fs::is_directory(*word, ignored)) folder = word;
+    if (folder == others.end() && may_hold_work(*word)) folder = word;
   }
   if (folder != others.end()) {
     sorted.folder = *folder;

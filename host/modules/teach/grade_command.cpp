@@ -2,6 +2,7 @@
 #include "host/cli/standard_output.hpp"
 #include "host/driver/plugin.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
+#include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/report/destinations/destinations.hpp"
 #include "host/modules/teach/commands.hpp"
 #include "host/modules/teach/grade_arguments.hpp"
@@ -9,6 +10,7 @@
 #include "host/modules/teach/grading/gradebook_text.hpp"
 #include "host/modules/teach/grading/grader.hpp"
 #include "host/modules/teach/starters/submission.hpp"
+#include "host/system/console.hpp"
 #include "host/system/interrupt.hpp"
 #include "host/system/machine.hpp"
 
@@ -24,10 +26,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* grade_usage =
-    "Usage: gpuhost grade DIR --plugin NAME [options]\n\n"
-    "Takes each folder and .cu file in DIR as one submission. Other options, such as --seed,\n"
-    "--backend and the plugin's own, go to every run, as does all that follows --. This is no\n"
-    "sandbox: grade under an account that has nothing to lose.";
+    "Usage: gpuhost grade FOLDER|ARCHIVE --plugin NAME [options]\n\n"
+    "Takes a download from Canvas or Moodle, or a folder, archive or .cu file for each learner.\n"
+    "Other options, such as --seed, --backend and the plugin's own, go to every run, as does all\n"
+    "that follows --. This is no sandbox: grade under an account that has nothing to lose.";
 
 constexpr double default_build_seconds = 120;
 
@@ -36,6 +38,7 @@ OptionSet grade_options() {
   options
       .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
                        plugin_dir_option(),
+                       {"single", "", "take the path as one learner's submission"},
                        {"no-check", "", "do not run the submissions under --check as well"},
                        {"check", "", ""},
                        {"shard", "I/N", "grade part I of the submissions, counted from 0"},
@@ -80,7 +83,10 @@ void require_outside_submissions(const Arguments& outputs, const std::vector<Gra
   };
   for (const std::string& output : outputs) {
     for (const Grade& grade : grades) {
-      if (!as_folder(output).starts_with(as_folder(grade.path))) continue;
+      const auto holds_it = [&](const Submission::Part& part) {
+        return as_folder(output).starts_with(as_folder(part.path));
+      };
+      if (std::ranges::none_of(grade.parts, holds_it)) continue;
       throw InputError(output + " is part of the submission '" + grade.name +
                        "', which `grade` never changes; name another place");
     }
@@ -89,7 +95,7 @@ void require_outside_submissions(const Arguments& outputs, const std::vector<Gra
 
 bool holds_work(const Grade& grade, const Recipe& recipe) {
   try {
-    find_learner_files(grade.path, recipe.learner_sources);
+    find_learner_files(grade.parts[0].path, recipe.learner_sources);
     return true;
   } catch (const SubmissionError& error) {
     return error.kind != SubmissionError::Kind::missing;
@@ -101,7 +107,7 @@ void prepare_feedback_folder(const std::string& folder, const Recipe& recipe,
   std::error_code failure;
   // It may lie among the submissions, from the last time.
   std::erase_if(grades, [&](const Grade& grade) {
-    return fs::equivalent(grade.path, folder, failure) && !holds_work(grade, recipe);
+    return fs::equivalent(grade.parts[0].path, folder, failure) && !holds_work(grade, recipe);
   });
   require_outside_submissions({folder}, grades);
   fs::create_directories(folder, failure);
@@ -138,18 +144,24 @@ int run_grade(const Arguments& arguments) {
 
   // Only the runs know which of their arguments name files, so no output may be any of them.
   Arguments inputs = files_of(plugin);
+  if (fs::is_regular_file(sorted.folder) && !given->has("single")) inputs.push_back(sorted.folder);
   for (const std::string& word : sorted.for_runs) {
     inputs.push_back(word.substr(word.starts_with("--") ? word.find('=') + 1 : 0));
   }
   const Destinations destinations(*given, {"csv", "json", "junit"}, inputs);
   Gradebook book;
-  book.grades = list_submissions(sorted.folder);
+  catch_interrupts();  // from here on there are unpacked files to remove
+  const Download download(sorted.folder, recipe.learner_sources, given->has("single"), shard.index);
+  for (const Submission& submission : download.submissions()) book.grades.push_back({submission});
+  book.nobodys_files = download.nobodys_files();
+  for (const UnusedFile& file : book.nobodys_files) {
+    console::warn(one_line(file.name) + " is not graded, since " + file.reason);
+  }
   if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), recipe, book.grades);
   require_outside_submissions(destinations.files(), book.grades);
   keep_share(book, shard);
 
-  catch_interrupts();
-  grade_all(book, recipe, options);
+  grade_all(book, download, recipe, options);
   // Older files are worth more than empty ones.
   if (book.partial && book.grades.empty()) return 128 + interrupt_signal();
 

@@ -15,6 +15,7 @@ GPUHOST ?= $(if $(shell command -v gpuhost),gpuhost,$(gpuhost_that_wrote_this))
 gpuhost_that_wrote_this := @EXECUTABLE@
 name := @NAME@
 sources := @SOURCES@
+headers := $(filter-out $(sources) given/%,$(wildcard $(foreach e,h hpp cuh inl,*.$(e) */*.$(e))))
 notes := $(wildcard notes.md)
 export AUTHOR
 
@@ -22,7 +23,7 @@ exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY) $(OPTIONS)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
 render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
   $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null
-results_are_current = test -f results.json && test -z "$$(find $(sources) -newer results.json)"
+results_are_current = test -f results.json && test -z "$$(find $(sources) $(headers) -newer results.json)"
 
 .PHONY: run check report handin
 
@@ -53,6 +54,6 @@ handin:
 	fi; \
 	test -n "$$doubts" || $(exercise) --check --quiet >/dev/null || doubts='`make check` fails'; \
 	tar --create --gzip --file $(name).tar.gz --dereference --transform 's,^,$(name)/,' \
-	  $(sources) Makefile $(notes) $$files || exit; \
+	  $(sources) $(headers) Makefile $(notes) $$files || exit; \
 	echo "wrote $(name).tar.gz"; \
 	test -z "$$doubts" || echo "warning: this work is not verified: $$doubts" >&2

@@ -32,6 +32,17 @@ std::string cases_text(const std::string& heading, const std::vector<CaseResult>
   return text;
 }
 
+std::string unused_text(const std::vector<UnusedFile>& files) {
+  constexpr std::size_t most_named = 30;
+  std::string text = files.empty() ? "" : "\nNot used:\n";
+  for (std::size_t i = 0; i < files.size() && i < most_named; ++i) {
+    text += "  " + one_line(files[i].name) + ": " + files[i].reason + "\n";
+  }
+  if (files.size() > most_named)
+    text += "  and " + format_count(files.size() - most_named) + " more\n";
+  return text;
+}
+
 // An exercise may name the seed in a message of its own.
 std::string without_seed(std::string text, std::uint64_t seed) {
   for (const std::string& number : {std::to_string(seed), format_count(seed)}) {
@@ -52,6 +63,7 @@ std::string feedback_text(const Gradebook& book, const Grade& grade) {
   if (!grade.advice.empty() && grade.status != GradeStatus::ok) {
     text += "Next:       " + grade.advice + "\n";
   }
+  text += unused_text(grade.unused);
   if (!grade.log.empty()) text += "\nThe compiler said:\n" + indented(grade.log);
   text += cases_text("On " + book.run.device.name + ":", grade.cases);
   text += cases_text("Under --check:", grade.checked_cases);

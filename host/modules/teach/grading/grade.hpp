@@ -1,6 +1,8 @@
 // What grading found, as plain data.
 #pragma once
 
+#include "host/modules/teach/downloads/download.hpp"
+
 #include <gpuhost/support/results_file.hpp>
 
 namespace gpuhost {
@@ -10,9 +12,7 @@ enum class GradeStatus { ok, wrong, fault, timeout, missing, ambiguous, build_fa
 // As the results spell it: "build-failed".
 std::string to_string(GradeStatus status);
 
-struct Grade {
-  std::string name;
-  std::string path;
+struct Grade : Submission {
   std::vector<std::string> files;  // those that were used
 
   bool is_final = false;  // false where an interrupt came first
@@ -40,9 +40,8 @@ struct Gradebook {
   int shard = 0;
   int shards = 1;
   std::vector<Grade> grades;
+  std::vector<Submission> not_graded;  // after an interrupt
+  std::vector<UnusedFile> nobodys_files;
 };
-
-// Each folder and .cu file in `folder`, sorted by name. Throws an InputError if there is none.
-std::vector<Grade> list_submissions(const std::string& folder);
 
 }  // namespace gpuhost

@@ -19,6 +19,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int gradebook_format = 1;
+constexpr const char* interrupted = "grading was interrupted before this submission";
 
 // A message's later clauses are advice for the learner, which a table has no room for.
 std::string short_reason_of(const Grade& grade) {
@@ -37,7 +38,23 @@ std::string summary_of(const Gradebook& book) {
     if (count > 0) parts.push_back(format_count(count) + " " + to_string(GradeStatus{status}));
   }
   return count_of(book.grades.size(), "submission") + (parts.empty() ? "" : ": ") +
-         join(parts, ", ") + (book.partial ? "; interrupted before the rest were graded" : "");
+         join(parts, ", ") +
+         (book.partial
+              ? "; interrupted, with " + format_count(book.not_graded.size()) + " not graded"
+              : "");
+}
+
+Json unused_json(const std::vector<UnusedFile>& files) {
+  Json list = Json::array();
+  for (const UnusedFile& file : files)
+    list.push_back({{"name", file.name}, {"reason", file.reason}});
+  return list;
+}
+
+Json learner_json(const Submission& submission) {
+  return {{"name", submission.name},
+          {"id", submission.id.empty() ? Json() : Json(submission.id)},
+          {"late", submission.late}};
 }
 
 Json cases_json(const std::vector<CaseResult>& cases) {
@@ -64,7 +81,8 @@ std::string gradebook_table(const Gradebook& book) {
                "reason"}};
   for (const Grade& grade : book.grades) {
     const std::string time = grade.seconds() > 0 ? format_seconds(grade.seconds()) : "";
-    table.rows.push_back({grade.name, to_string(grade.status), time, short_reason_of(grade)});
+    table.rows.push_back({grade.name + (grade.late ? " (late)" : ""), to_string(grade.status), time,
+                          short_reason_of(grade)});
   }
   if (book.grades.empty()) return summary_of(book) + "\n";
   return fmt::format("{} on {}, seed {}{}\n\n{}\n{}\n", one_line(book.run.plugin),
@@ -73,34 +91,51 @@ std::string gradebook_table(const Gradebook& book) {
 }
 
 std::string gradebook_csv(const Gradebook& book) {
-  std::string text = "name,status,message,seconds,emulated";
-  text += book.estimated ? ",estimated\n" : "\n";
-  for (const Grade& grade : book.grades) {
-    text += fmt::format("{},{},{},{},{}{}\n", csv_text(printable(grade.name)),
-                        to_string(grade.status), csv_text(grade.reason()),
-                        grade.seconds() > 0 ? fmt::format("{:.6g}", grade.seconds()) : "",
-                        book.emulated, book.estimated ? ",true" : "");
-  }
+  std::string text = fmt::format("name,status,message,seconds,emulated{},id,late\n",
+                                 book.estimated ? ",estimated" : "");
+  const auto add_row = [&](const Submission& who, const std::string& status,
+                           const std::string& message, double seconds) {
+    text += fmt::format("{},{},{},{},{}{},{},{}\n", csv_text(printable(who.name)), status,
+                        csv_text(message), seconds > 0 ? fmt::format("{:.6g}", seconds) : "",
+                        book.emulated, book.estimated ? ",true" : "", csv_text(printable(who.id)),
+                        who.late);
+  };
+  for (const Grade& grade : book.grades)
+    add_row(grade, to_string(grade.status), grade.reason(), grade.seconds());
+  for (const Submission& submission : book.not_graded)
+    add_row(submission, "not-graded", interrupted, 0);
   return text;
 }
 
 std::string gradebook_json(const Gradebook& book) {
   Json submissions = Json::array();
   for (const Grade& grade : book.grades) {
-    submissions.push_back({{"name", grade.name},
-                           {"status", to_string(grade.status)},
-                           {"message", grade.message},
-                           {"seconds", grade.seconds() > 0 ? Json(grade.seconds()) : Json()},
-                           {"wall_seconds", grade.wall_seconds},
-                           {"files", grade.files},
-                           {"cases", cases_json(grade.cases)},
-                           {"checked_cases", cases_json(grade.checked_cases)}});
+    submissions.push_back(learner_json(grade));
+    submissions.back().update({{"status", to_string(grade.status)},
+                               {"message", grade.message},
+                               {"seconds", grade.seconds() > 0 ? Json(grade.seconds()) : Json()},
+                               {"wall_seconds", grade.wall_seconds},
+                               {"files", grade.files},
+                               {"unused_files", unused_json(grade.unused)},
+                               {"cases", cases_json(grade.cases)},
+                               {"checked_cases", cases_json(grade.checked_cases)}});
   }
-  const Json root{
-      {"format", gradebook_format}, {"plugin", book.run.plugin},   {"device", book.run.device.name},
-      {"emulated", book.emulated},  {"estimated", book.estimated}, {"seed", book.run.seed},
-      {"checked", book.checked},    {"shard", book.shard},         {"shards", book.shards},
-      {"partial", book.partial},    {"submissions", submissions}};
+  Json not_graded = Json::array();
+  for (const Submission& submission : book.not_graded)
+    not_graded.push_back(learner_json(submission));
+  const Json root{{"format", gradebook_format},
+                  {"plugin", book.run.plugin},
+                  {"device", book.run.device.name},
+                  {"emulated", book.emulated},
+                  {"estimated", book.estimated},
+                  {"seed", book.run.seed},
+                  {"checked", book.checked},
+                  {"shard", book.shard},
+                  {"shards", book.shards},
+                  {"partial", book.partial},
+                  {"submissions", submissions},
+                  {"not_graded", not_graded},
+                  {"unused_files", unused_json(book.nobodys_files)}};
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -113,6 +148,10 @@ std::string gradebook_junit(const Gradebook& book) {
     cases.push_back({book.run.plugin, grade.name, has_passed ? Outcome::passed : failure,
                      to_string(grade.status), grade.reason(),
                      has_passed ? "" : feedback_text(book, grade), grade.wall_seconds});
+  }
+  for (const Submission& submission : book.not_graded) {
+    cases.push_back(
+        {book.run.plugin, submission.name, JunitCase::Outcome::error, "not-graded", interrupted});
   }
   return junit_text("gpuhost grade " + book.run.plugin, cases);
 }

@@ -5,7 +5,9 @@
 #include "host/model/module_interfaces.hpp"
 #include "host/modules/compile/jobs/parallel.hpp"
 #include "host/modules/compile/jobs/supervise.hpp"
+#include "host/modules/compile/recipes/own_headers.hpp"
 #include "host/modules/report/content/plain_text.hpp"
+#include "host/modules/teach/grading/machine_check.hpp"
 #include "host/modules/teach/starters/starter.hpp"
 #include "host/modules/teach/starters/submission.hpp"
 #include "host/system/console.hpp"
@@ -24,6 +26,7 @@
 #include <filesystem>
 #include <limits>
 #include <mutex>
+#include <set>
 
 namespace gpuhost {
 namespace {
@@ -152,6 +155,34 @@ void build_for(const Pass& pass, const Recipe& recipe, const BuildOptions& optio
   }
 }
 
+// Adds the learner's own headers to the files, and says of every other file why it is left out.
+void account_for_files(Grade& grade, const Recipe& recipe) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  try {
+    for (const auto& [name, path] : own_headers(recipe, grade.files)) grade.files.push_back(path);
+  } catch (const InputError&) {  // building has reported the file that cannot be read
+  }
+  std::set<fs::path> used;
+  for (const std::string& file : grade.files) used.insert(fs::weakly_canonical(file, ignored));
+  try {
+    for (const std::string& name : files_below(grade.path)) {
+      if (used.contains(fs::weakly_canonical(fs::path(grade.path) / name, ignored))) continue;
+      const std::string base = fs::path(name).filename();
+      const bool is_given = fs::exists(recipe.path_of(base), ignored) && !is_translation_unit(base);
+      grade.unused.push_back(
+          {name, is_archive(name) ? "the files were found without unpacking it"
+                 : used.empty()
+                     ? "the submission is " + std::string(grade.status == GradeStatus::ambiguous
+                                                              ? "ambiguous"
+                                                              : "incomplete")
+                 : is_given ? "the exercise has its own"
+                            : "the exercise does not ask for it, and no file includes it"});
+    }
+  } catch (const SubmissionError&) {  // likewise for the folder
+  }
+}
+
 void build_submission(Grade& grade, const Recipe& recipe, const std::vector<Pass>& passes,
                       const GradingOptions& options) {
   try {
@@ -162,7 +193,13 @@ void build_submission(Grade& grade, const Recipe& recipe, const std::vector<Pass
     for (const Pass& pass : passes) build_for(pass, recipe, {grade.files, limits});
   } catch (const SubmissionError& error) {
     const bool is_missing = error.kind == SubmissionError::Kind::missing;
-    fail(grade, is_missing ? GradeStatus::missing : GradeStatus::ambiguous, error.what());
+    // An archive that could not be unpacked is the likely cause.
+    const std::string cause =
+        grade.unused.empty()
+            ? ""
+            : "; " + grade.unused[0].name + " was not used, since " + grade.unused[0].reason;
+    fail(grade, is_missing ? GradeStatus::missing : GradeStatus::ambiguous,
+         error.what() + (is_missing ? cause : ""));
   } catch (const BuildError& error) {
     fail(grade, GradeStatus::build_failed, error.what());
     grade.log = error.log;
@@ -170,6 +207,19 @@ void build_submission(Grade& grade, const Recipe& recipe, const std::vector<Pass
     fail(grade, GradeStatus::build_failed, error.what());
   }
   grade.is_final = grade.status != GradeStatus::ok;
+}
+
+// A build that failed proves nothing until the machine has shown that it can build. One that met a
+// full disk then gets a second try, since a learner's #error could print the same words.
+void confirm_build_failures(std::vector<Grade>& grades, const Recipe& recipe,
+                            const std::vector<Pass>& passes, const GradingOptions& options) {
+  if (std::ranges::count(grades, GradeStatus::build_failed, &Grade::status) == 0) return;
+  require_working_compiler(passes.front().target);
+  for (Grade& grade : grades) {
+    if (!contains(grade.log, "No space left") && !contains(grade.log, "quota exceeded")) continue;
+    grade = {static_cast<const Submission&>(grade)};
+    build_submission(grade, recipe, passes, options);
+  }
 }
 
 void judge(Grade& grade, const Pass& pass, const GradingRun& run) {
@@ -216,8 +266,7 @@ void run_submission(Grade& grade, const std::vector<Pass>& passes) {
 // A learner reads these, and has no use for the places of the teacher's files.
 void shorten_paths(Grade& grade, const Recipe& recipe) {
   namespace fs = std::filesystem;
-  const fs::path root =
-      fs::is_directory(grade.path) ? fs::path(grade.path) : fs::path(grade.path).parent_path();
+  const fs::path root = grade.path;
   const auto shorten = [&](std::string& text) {
     for (const std::string& folder : {fs::weakly_canonical(root).string(), recipe.folder}) {
       text = replace_all(text, folder + "/", "");
@@ -225,7 +274,7 @@ void shorten_paths(Grade& grade, const Recipe& recipe) {
   };
   for (std::string* text : {&grade.message, &grade.log}) shorten(*text);
   grade.advice = replace_all(grade.advice, " " + root.string() + "/", " ");
-  for (std::string& file : grade.files) file = fs::path(file).lexically_relative(root);
+  for (std::string& file : grade.files) file = fs::relative(file, root);
   for (auto* cases : {&grade.cases, &grade.checked_cases}) {
     for (CaseResult& result : *cases) {
       shorten(result.message);
@@ -249,7 +298,8 @@ void show_step(const char* verb, std::size_t number, std::size_t count, const Gr
 
 }  // namespace
 
-void grade_all(Gradebook& book, const Recipe& recipe, const GradingOptions& options) {
+void grade_all(Gradebook& book, const Download& download, const Recipe& recipe,
+               const GradingOptions& options) {
   std::vector<Grade>& grades = book.grades;
   try {
     std::vector<Pass> passes{calibrate(false, options, book)};
@@ -259,8 +309,10 @@ void grade_all(Gradebook& book, const Recipe& recipe, const GradingOptions& opti
     std::atomic<std::size_t> begun = 0;
     for_each_in_parallel(grades.size(), options.jobs, [&](std::size_t i) {
       show_step("building", ++begun, grades.size(), grades[i]);
+      download.prepare(grades[i]);
       build_submission(grades[i], recipe, passes, options);
     });
+    confirm_build_failures(grades, recipe, passes, options);
     // No compiler runs from here on, and one submission at a time, so that times can be compared.
     for (std::size_t i = 0; i < grades.size(); ++i) {
       if (grades[i].is_final) continue;
@@ -269,10 +321,16 @@ void grade_all(Gradebook& book, const Recipe& recipe, const GradingOptions& opti
     }
   } catch (const StoppedBySignal&) {
     book.partial = true;
+    for (const Grade& grade : grades) {
+      if (!grade.is_final) book.not_graded.push_back(grade);
+    }
     std::erase_if(grades, [](const Grade& grade) { return !grade.is_final; });
   }
   console::progress("");
-  for (Grade& grade : grades) shorten_paths(grade, recipe);
+  for (Grade& grade : grades) {
+    account_for_files(grade, recipe);
+    shorten_paths(grade, recipe);
+  }
 }
 
 }  // namespace gpuhost

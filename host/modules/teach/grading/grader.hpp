@@ -19,8 +19,9 @@ struct GradingOptions {
   std::size_t memory = 0;
 };
 
-// Settles `book.grades`. After an interrupt, only those that were finished are left. Throws where
-// the options, the machine or the exercise are at fault, and not a submission.
-void grade_all(Gradebook& book, const Recipe& recipe, const GradingOptions& options);
+// Settles `book.grades`. After an interrupt, those that were not finished are in `not_graded`.
+// Throws where the options, the machine or the exercise are at fault, and not a submission.
+void grade_all(Gradebook& book, const Download& download, const Recipe& recipe,
+               const GradingOptions& options);
 
 }  // namespace gpuhost

@@ -15,26 +15,42 @@ using Lines = std::vector<std::string_view>;
 
 constexpr std::string_view gap_mark = "// YOUR CODE HERE";
 
-// A mark that is missed would hand out the solution, so its case and spacing are free, and so is
-// nbgrader's ### before it.
-bool is_mark(std::string_view line, std::string_view mark) {
-  line = trim(line);
-  if (!line.starts_with("//") && !line.starts_with("/*")) return false;
+// The letters and digits of a comment in capitals, if it stands on this line.
+std::string letters_of_comment(std::string_view line) {
   std::string letters;
-  for (const char letter : line) {
-    if (is_name_letter(letter)) letters += to_upper(letter);
+  for (const char letter : line.substr(std::min({line.find("//"), line.find("/*"), line.size()}))) {
+    if (is_letter(letter) || is_digit(letter)) letters += to_upper(letter);
   }
-  return letters == mark;
+  return letters;
+}
+
+bool is_only_a_comment(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with("/*")) return line.size() >= 4 && line.find("*/", 2) == line.size() - 2;
+  return line.starts_with("//");
+}
+
+// A mark that is missed would hand out the solution. So its case and spacing are free, nbgrader's
+// ### may stand before it, and a label such as "(part 2)" after it.
+bool is_mark(std::string_view line, std::string_view mark) {
+  return is_only_a_comment(line) && letters_of_comment(line).starts_with(mark);
 }
 
 bool begins_solution(std::string_view line) { return is_mark(line, "BEGINSOLUTION"); }
 bool ends_solution(std::string_view line) { return is_mark(line, "ENDSOLUTION"); }
 
-// Beside code or other words. A comment that only speaks of the mark has it in mid-sentence.
+// A mark beside code, or one in other words. A comment that only speaks of the solution has that in
+// mid-sentence.
 bool has_stray_mark(std::string_view line) {
-  const std::size_t comment = std::min(line.find("//"), line.find("/*"));
-  return comment != std::string::npos &&
-         trim(line.substr(comment + 2)).starts_with("BEGIN SOLUTION");
+  if (begins_solution(line) || ends_solution(line)) return false;
+  const std::string letters = letters_of_comment(line);
+  for (const std::string edge : {"BEGIN", "START", "END", "STOP"}) {
+    for (const std::string& mark :
+         {edge + "SOLUTION", edge + "OFSOLUTION", edge + "OFTHESOLUTION", "SOLUTION" + edge}) {
+      if (letters.starts_with(mark)) return true;
+    }
+  }
+  return false;
 }
 
 // The nearest lines above and below that are not blank.
@@ -86,7 +102,9 @@ std::string without_solution(std::string_view source, const std::string& path) {
       if (begun == 0) fail(number, "// END SOLUTION has no // BEGIN SOLUTION before it");
       begun = 0;
     } else if (has_stray_mark(line)) {
-      fail(number, "write // BEGIN SOLUTION on a line of its own");
+      fail(number,
+           "this looks like a mark; write // BEGIN SOLUTION on a line of its own, and // END "
+           "SOLUTION likewise");
     } else if (begun == 0) {
       kept.emplace_back(line);
     }

@@ -18,10 +18,17 @@ class SubmissionError : public InputError {
 };
 
 // A path for each of `wanted`. A folder is searched at any depth for files of those names, in any
-// case. A single file stands for the only one that is wanted, whatever its name. Links, hidden
-// folders and the litter of archivers are passed over.
+// case. If only one is wanted, a single file or a folder's only source may have any name.
 std::vector<std::string> find_learner_files(const std::string& submission,
                                             const std::vector<std::string>& wanted);
+
+// Whether each of `wanted` is in the folder under its own name.
+bool has_learner_files(const std::string& folder, const std::vector<std::string>& wanted);
+
+// Named from `folder`, without hidden folders and the litter of archivers. Links are left out too:
+// one within it would only repeat a file, and one that leaves it could lead to the solution or to
+// another learner's work. Throws SubmissionError.
+std::vector<std::string> files_below(const std::string& folder);
 
 // Whether the name is that of something hidden, or left behind by an archiver.
 bool is_litter(const std::string& name);

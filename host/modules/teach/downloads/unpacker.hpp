@@ -1,0 +1,36 @@
+// What is asked of the module that reads archives.
+#pragma once
+
+#include "host/model/module.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gpuhost {
+
+struct UnusedFile {
+  std::string name;
+  std::string reason;
+};
+
+// Several archives may share these limits, so that putting one inside another gains nothing.
+struct UnpackingRoom {
+  std::uint64_t most_bytes = 0;
+  std::uint64_t most_entries = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t entries = 0;
+};
+
+class Unpacker : public Module {
+ public:
+  static constexpr const char* module_name = "archives";
+
+  // Writes the archive's plain files below `folder`, and returns the entries that it left out.
+  // Throws an InputError if the archive is damaged or passes a limit, and a MachineError if the
+  // disk is at fault.
+  virtual std::vector<UnusedFile> unpack(const std::string& archive, const std::string& folder,
+                                         UnpackingRoom& room) const = 0;
+};
+
+}  // namespace gpuhost
