@@ -76,6 +76,16 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
   CHECK(make(home, {"handin"}).status == 0);
   CHECK(contents(home / "mine/results.json") == measured);
 
+  // This passes at the default size, which fills its blocks, and fails a grading case.
+  home.write("mine/whole.cuh", "#define WHOLE_BLOCKS (n / 256 * 256)\n");
+  home.write("mine/kernels.cu", kernels_with("if (i < WHOLE_BLOCKS) out[i] = 3 * in[i] + 7;",
+                                             "#include \"whole.cuh\""));
+  CHECK(make(home, {"run"}).status == 0);
+  CHECK(make(home, {"grade"}).out == Containing("1 submission: 1 wrong"));
+  CHECK(make(home, {"handin"}).err == Containing("not verified: `make grade` fails"));
+  CHECK(archive_listing(home) == Containing("mine/whole.cuh\n"));
+  CHECK(occurrences(archive_listing(home), "given/") == 0);
+
   home.write("mine/kernels.cu", "no C++");
   CHECK(make(home, {"handin"}).err == Containing("not verified: it does not build"));
   CHECK(occurrences(archive_listing(home), "results.json") == 0);

@@ -1,5 +1,6 @@
 # make run       verify and time your kernels
 # make check     hunt races and bad accesses
+# make grade     run the cases that your work will be graded on
 # make report    write results.json and report.pdf
 # make handin    pack @NAME@.tar.gz
 #
@@ -20,18 +21,22 @@ notes := $(wildcard notes.md)
 export AUTHOR
 
 exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY) $(OPTIONS)
+grade = $(GPUHOST) grade . --single @PLUGIN@ --memory $(MEMORY)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
 render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
   $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null
 results_are_current = test -f results.json && test -z "$$(find $(sources) $(headers) -newer results.json)"
 
-.PHONY: run check report handin
+.PHONY: run check grade report handin
 
 run:
 	$(exercise)
 
 check:
 	$(exercise) --check
+
+grade:
+	$(grade)
 
 # In two steps, so that a machine that cannot write a PDF still keeps the results.
 report:
@@ -45,14 +50,13 @@ handin:
 	@files=; doubts=; \
 	if $(results_are_current); then \
 	  files=results.json; \
-	  $(GPUHOST) report results.json --quiet >/dev/null 2>&1 || doubts="not every case passed"; \
 	  $(render); \
 	  if test -f report.pdf && ! test results.json -nt report.pdf; then files="$$files report.pdf"; \
 	  else echo "warning: the archive has no report.pdf" >&2; fi; \
 	else \
 	  doubts="it does not build or run"; \
 	fi; \
-	test -n "$$doubts" || $(exercise) --check --quiet >/dev/null || doubts='`make check` fails'; \
+	test -n "$$doubts" || $(grade) --quiet >/dev/null || doubts='`make grade` fails'; \
 	tar --create --gzip --file $(name).tar.gz --dereference --transform 's,^,$(name)/,' \
 	  $(sources) $(headers) Makefile $(notes) $$files || exit; \
 	echo "wrote $(name).tar.gz"; \
