@@ -75,6 +75,7 @@ TEST_CASE("every learner of a download from Canvas gets a row") {
 
   const nlohmann::json& ada = rows.at("lovelaceada");
   CHECK(ada.at("id") == "11");
+  CHECK(run.err == Containing("and not on lovelaceada_11_501_kernels.cu"));
   CHECK(ada.at("late") == false);
   CHECK(ada.at("files") == nlohmann::json{"kernels.cu", "mine.cuh"});
   CHECK(reason_for(ada, "lovelaceada_11_501_kernels.cu") == Containing("a later upload"));
@@ -93,12 +94,20 @@ TEST_CASE("Moodle's folders and files are grouped by learner, and a teacher's ow
   home.write("class/Alan Turing_22_assignsubmission_file_my_notes.txt", "");
   home.write("class/lab_3_2024_x.cu", "");
   home.write("class/lab_3_2024_y.cu", "");
-  const Rows rows = rows_of(grade(home, quickly).out);
-  CHECK(rows.size() == 4);
+  home.write("class/. Sukarno_23_assignsubmission_file/notes.txt", "");
+  fs::create_directory(home / "around");
+  fs::rename(home / "class", home / "around/Lab 1");
+  home.write("around/grades.csv", "");
+  const Rows rows = rows_of(grade(home, quickly, "around").out);
+  CHECK(rows.size() == 5);
   check_row(rows, "Ada Lovelace", "ok");
   CHECK(rows.at("Ada Lovelace").at("id") == "21");
   CHECK(reason_for(rows.at("Alan Turing"), "my_notes.txt") == Containing("incomplete"));
   CHECK(rows.at("lab_3_2024_y").at("id").is_null());
+
+  home.write("numbered/lab_3_1001_kernels.cu", right);
+  home.write("numbered/lab_3_1002_kernels.cu", right);
+  CHECK(rows_of(grade(home, quickly, "numbered").out).size() == 2);
 }
 
 TEST_CASE("a hand-in is one submission and a folder around a class is none") {

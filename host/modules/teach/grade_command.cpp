@@ -13,9 +13,11 @@
 #include "host/system/console.hpp"
 #include "host/system/interrupt.hpp"
 #include "host/system/machine.hpp"
+#include "host/system/strings.hpp"
 
 #include <gpuhost/error.hpp>
 #include <gpuhost/files.hpp>
+#include <gpuhost/text.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -115,6 +117,21 @@ void prepare_feedback_folder(const std::string& folder, const Recipe& recipe,
   require_writable(folder + "/feedback.txt");
 }
 
+// Which of several uploads a learner meant is for the teacher to say.
+void warn_of_other_uploads(const Gradebook& book) {
+  for (const Grade& grade : book.grades) {
+    Arguments others;
+    for (const UnusedFile& file : grade.unused) {
+      const bool may_be_work = contains(lower_case(file.name), ".cu.") ||
+                               is_translation_unit(file.name) || is_archive(file.name);
+      if (may_be_work) others.push_back(file.name);
+    }
+    if (grade.parts.size() < 2 || grade.files.empty() || others.empty()) continue;
+    console::warn(one_line(grade.name + " is graded on " + list_of(grade.files) + ", and not on " +
+                           some_of(others, 4)));
+  }
+}
+
 void keep_share(Gradebook& book, const Shard& shard) {
   book.shard = shard.index;
   book.shards = shard.count;
@@ -159,12 +176,19 @@ int run_grade(const Arguments& arguments) {
   }
   if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), recipe, book.grades);
   require_outside_submissions(destinations.files(), book.grades);
+  std::error_code ignored;
+  if (shard.count > 1 && given->has("feedback") &&
+      fs::equivalent(given->text("feedback") + "/..", sorted.folder, ignored)) {
+    console::warn(
+        "give every shard this same --feedback, or each will count the others' as learners");
+  }
   keep_share(book, shard);
 
   grade_all(book, download, recipe, options);
   // Older files are worth more than empty ones.
   if (book.partial && book.grades.empty()) return 128 + interrupt_signal();
 
+  warn_of_other_uploads(book);
   if (!destinations.takes_standard_output()) print(gradebook_table(book));
   destinations.write([&](const std::string& format, auto&&...) {
     if (format == "csv") return gradebook_csv(book);

@@ -35,9 +35,9 @@ class NamesInUtf8 {
   locale_t before_ = uselocale(utf8);
 };
 
-[[noreturn]] void throw_damaged(archive* reader) {
+[[noreturn]] void throw_damaged(archive* reader, const std::string& place = "") {
   const char* const cause = archive_error_string(reader);
-  throw InputError(std::string("it cannot be unpacked: ") + (cause ? cause : "it is damaged"));
+  throw InputError("it cannot be unpacked: " + place + (cause ? cause : "it is damaged"));
 }
 
 Reader open_archive(const std::string& path) {
@@ -78,7 +78,7 @@ std::string write_entry(archive* reader, const fs::path& target, UnpackingRoom& 
   // The size that the archive states may be false, so the bytes are counted as they come.
   std::vector<char> block(1 << 16);
   while (const la_ssize_t size = archive_read_data(reader, block.data(), block.size())) {
-    if (size < 0) throw_damaged(reader);
+    if (size < 0) throw_damaged(reader, target.filename().string() + ": ");
     room.bytes += size;
     if (room.bytes > room.most_bytes) {
       throw InputError("it unpacks to more than " + format_bytes(room.most_bytes));
@@ -117,7 +117,8 @@ class ArchivesModule final : public Unpacker {
                                  : leaves_folder(name)
                                      ? "its name leads out of the archive"
                                      : write_entry(reader.get(), fs::path(folder) / name, room);
-      if (!reason.empty()) left_out.push_back({name, reason});
+      if (!reason.empty())
+        left_out.push_back({name.empty() ? "entry " + format_count(room.entries) : name, reason});
     }
     return left_out;
   }

@@ -40,7 +40,11 @@ std::set<fs::path> entries_of(const fs::path& folder) {
   std::set<fs::path> entries;
   std::error_code failure;
   for (const auto& entry : fs::directory_iterator(folder, failure)) {
-    if (!is_litter(entry.path().filename())) entries.insert(entry.path());
+    // Someone who has only one name may be enrolled with a dot for the other.
+    const std::string name = entry.path().filename();
+    if (!is_litter(name) || (name.starts_with(". ") && parse_upload_name(name))) {
+      entries.insert(entry.path());
+    }
   }
   if (failure)
     throw InputError("cannot read the folder " + folder.string() + ": " + failure.message());
@@ -61,35 +65,71 @@ std::string short_name(const fs::path& path) {
   return is_archive(path) && lower_case(stem.extension()) == ".tar" ? stem.stem() : stem;
 }
 
-// Whether the one folder of an archive is a whole class, and not one learner's hand-in.
-bool holds_a_class(const fs::path& folder, const std::vector<std::string>& wanted) {
-  int submissions = 0;
-  for (const fs::path& entry : entries_of(folder)) {
-    const std::string name = entry.filename();
-    if (parse_upload_name(name)) return true;
-    for (const fs::path file : wanted) {
-      if (lower_case(name) == lower_case(file.filename())) return false;
-    }
-    submissions += static_cast<int>(is_folder(entry) ? has_learner_files(entry, wanted)
-                                                     : is_archive(name) || is_cuda_file(name));
-  }
-  return submissions > 1;
+bool may_be_submission(const fs::path& entry) {
+  return is_folder(entry) || is_cuda_file(entry) || is_archive(entry) ||
+         parse_upload_name(entry.filename());
 }
 
-// Of a teacher's own names, some look like Canvas's: lab_3_2024_ada.cu and lab_3_2024_bob.cu would
-// be one learner's. But Canvas never gives two files the same number.
-std::map<fs::path, Upload> uploads_among(const std::set<fs::path>& entries) {
+// Whether a download's only folder is a whole class, and not one learner's hand-in. The names of
+// Canvas and Moodle settle that. In an archive several pieces of work do too, since people pack a
+// class by its folder.
+bool holds_a_class(const fs::path& folder, const std::vector<std::string>& wanted,
+                   bool was_packed) {
+  const std::set<fs::path> entries = entries_of(folder);
+  const auto is_wanted = [&](const fs::path& entry) {
+    return std::ranges::any_of(wanted, [&](const fs::path& file) {
+      return lower_case(file.filename()) == lower_case(entry.filename());
+    });
+  };
+  const auto is_upload = [](const fs::path& entry) {
+    return parse_upload_name(entry.filename()).has_value();
+  };
+  const auto is_work = [&](const fs::path& entry) {
+    if (!is_folder(entry)) return may_be_submission(entry);
+    return has_learner_files(entry, wanted) || std::ranges::any_of(files_below(entry), is_archive);
+  };
+  if (is_upload(folder) || std::ranges::any_of(entries, is_wanted)) return false;
+  return std::ranges::any_of(entries, is_upload) ||
+         (was_packed && std::ranges::count_if(entries, is_work) > 1);
+}
+
+// A teacher's own lab_3_1001_ada.cu and lab_3_1002_bob.cu look like Canvas's names. But a class is
+// not one learner with several tries, unless Canvas has counted those, or just one has the name
+// that is asked for.
+bool is_a_class_under_one_name(const std::map<fs::path, Upload>& uploads,
+                               const std::vector<std::string>& wanted) {
+  int sources = 0;
+  int as_wanted = 0;
+  for (const auto& [entry, upload] : uploads) {
+    if (upload.number == 0 || upload.id != uploads.begin()->second.id ||
+        without_resubmission_count(upload.file) != upload.file) {
+      return false;
+    }
+    sources += static_cast<int>(is_cuda_file(entry));
+    as_wanted += static_cast<int>(fs::path(wanted[0]).filename() == upload.file);
+  }
+  return wanted.size() == 1 && sources > 1 && as_wanted != 1;
+}
+
+// Nor are lab_3_2024_ada.cu and lab_3_2024_bob.cu from Canvas, which never gives two files the same
+// number.
+std::map<fs::path, Upload> uploads_among(const std::set<fs::path>& entries,
+                                         const std::vector<std::string>& wanted) {
   std::map<fs::path, Upload> uploads;
   std::multiset<std::pair<std::string, std::uint64_t>> numbers;
   for (const fs::path& entry : entries) {
     const std::optional<Upload> upload = parse_upload_name(entry.filename());
     if (!upload || (upload->number > 0 && is_folder(entry))) continue;
     uploads.emplace(entry, *upload);
-    if (is_cuda_file(entry) || is_archive(entry)) numbers.emplace(upload->id, upload->number);
+    const bool is_saved_again = entry.stem().string().ends_with(" (1)");  // by a browser
+    if ((is_cuda_file(entry) || is_archive(entry)) && !is_saved_again) {
+      numbers.emplace(upload->id, upload->number);
+    }
   }
   std::erase_if(uploads, [&](const auto& one) {
     return one.second.number > 0 && numbers.count({one.second.id, one.second.number}) > 1;
   });
+  if (is_a_class_under_one_name(uploads, wanted)) uploads.clear();
   return uploads;
 }
 
@@ -111,6 +151,7 @@ void gather(Submission& submission, const fs::path& folder,
   std::vector<Submission::Part> parts = submission.parts;
   std::ranges::stable_sort(parts, std::greater{},
                            [](const auto& part) { return part.upload.number; });
+  std::set<std::string> taken;
   for (const auto& [path, upload] : parts) {
     const auto is_wanted = [&name = upload.file](const fs::path& file) {
       return file.filename() == name;
@@ -127,8 +168,15 @@ void gather(Submission& submission, const fs::path& folder,
       submission.unused.push_back({as_given, "it cannot be read"});
     } else if (is_litter(name) || name.empty()) {
       submission.unused.push_back({as_given, "it is a hidden file"});
-    } else if (!fs::copy_file(path, folder / name, fs::copy_options::skip_existing)) {
+    } else if (!taken.insert(lower_case(name)).second) {
       submission.unused.push_back({as_given, "a later upload has the same name"});
+    } else {
+      fs::copy_file(path, folder / name, fs::copy_options::skip_existing);
+      // A header's number may be the learner's own, and so be in the #include.
+      if (name != upload.file &&
+          (name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh"))) {
+        fs::copy_file(path, folder / upload.file, fs::copy_options::skip_existing);
+      }
     }
   }
 }
@@ -188,7 +236,7 @@ Download::Download(const std::string& path, std::vector<std::string> wanted, boo
         parse_upload_name(name).value_or(Upload{.learner = short_name(whole), .file = name});
     submissions_.push_back({upload.learner, upload.id, upload.late, {{whole, upload}}});
   } else {
-    sort_by_learner(open(path));
+    sort_by_learner(open(path), !is_folder(path));
   }
   if (submissions_.empty()) {
     throw InputError(path +
@@ -197,7 +245,7 @@ Download::Download(const std::string& path, std::vector<std::string> wanted, boo
   make_names_unique(submissions_);
 }
 
-// Returns the folder whose entries are the learners'.
+// Returns it as a folder.
 std::string Download::open(const std::string& path) {
   if (is_folder(path)) return path;
   if (!is_archive(path)) {
@@ -211,17 +259,13 @@ std::string Download::open(const std::string& path) {
   } catch (const InputError& error) {
     throw InputError(path + ": " + error.what());
   }
-  const std::set<fs::path> entries = entries_of(folder);
-  if (entries.size() != 1) return folder;
-  const fs::path& only = *entries.begin();
-  const bool is_wrapper =
-      is_folder(only) && !parse_upload_name(only.filename()) && holds_a_class(only, wanted_);
-  return is_wrapper ? only.string() : folder;
+  return folder;
 }
 
-void Download::sort_by_learner(const std::string& folder) {
+void Download::sort_by_learner(const std::string& folder, bool was_packed) {
   const std::set<fs::path> entries = entries_of(folder);
-  const std::map<fs::path, Upload> uploads = uploads_among(entries);
+  const bool has_only_one = std::ranges::count_if(entries, may_be_submission) == 1;
+  const std::map<fs::path, Upload> uploads = uploads_among(entries, wanted_);
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (const fs::path& entry : entries) {
     const std::string name = entry.filename();
@@ -233,7 +277,9 @@ void Download::sort_by_learner(const std::string& folder) {
       Submission& submission = submissions_[place->second];
       submission.late = submission.late || upload.late;
       submission.parts.push_back({entry, upload});
-    } else if (is_folder(entry) || is_cuda_file(entry) || is_archive(name)) {
+    } else if (has_only_one && is_folder(entry) && holds_a_class(entry, wanted_, was_packed)) {
+      sort_by_learner(entry, was_packed);
+    } else if (may_be_submission(entry)) {
       submissions_.push_back({.name = short_name(entry), .parts = {{entry, {.file = name}}}});
     } else {
       nobodys_files_.push_back(

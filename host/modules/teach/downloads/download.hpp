@@ -65,7 +65,7 @@ class Download {
   };
 
   std::string open(const std::string& path);
-  void sort_by_learner(const std::string& folder);
+  void sort_by_learner(const std::string& folder, bool was_packed);
 
   std::vector<std::string> wanted_;
   WorkFolder work_;
