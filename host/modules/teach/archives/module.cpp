@@ -117,8 +117,9 @@ class ArchivesModule final : public Unpacker {
                                  : leaves_folder(name)
                                      ? "its name leads out of the archive"
                                      : write_entry(reader.get(), fs::path(folder) / name, room);
-      if (!reason.empty())
+      if (!reason.empty()) {
         left_out.push_back({name.empty() ? "entry " + format_count(room.entries) : name, reason});
+      }
     }
     return left_out;
   }

@@ -46,8 +46,9 @@ std::set<fs::path> entries_of(const fs::path& folder) {
       entries.insert(entry.path());
     }
   }
-  if (failure)
+  if (failure) {
     throw InputError("cannot read the folder " + folder.string() + ": " + failure.message());
+  }
   return entries;
 }
 

@@ -28,8 +28,9 @@ std::optional<Upload> parse_moodle(const Words& words) {
   if (mark == 0 || mark + 1 >= words.size()) return std::nullopt;
   const std::string file = joined(words, mark + 2, words.size());
   // The group of those who are in no group has no number.
-  if (mark == 1 || !is_number(words[mark - 1]))
+  if (mark == 1 || !is_number(words[mark - 1])) {
     return Upload{joined(words, 0, mark), "", false, file};
+  }
   return Upload{joined(words, 0, mark - 1), std::string(words[mark - 1]), false, file};
 }
 

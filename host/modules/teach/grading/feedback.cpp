@@ -38,8 +38,9 @@ std::string unused_text(const std::vector<UnusedFile>& files) {
   for (std::size_t i = 0; i < files.size() && i < most_named; ++i) {
     text += "  " + one_line(files[i].name) + ": " + files[i].reason + "\n";
   }
-  if (files.size() > most_named)
+  if (files.size() > most_named) {
     text += "  and " + format_count(files.size() - most_named) + " more\n";
+  }
   return text;
 }
 

@@ -46,8 +46,9 @@ std::string summary_of(const Gradebook& book) {
 
 Json unused_json(const std::vector<UnusedFile>& files) {
   Json list = Json::array();
-  for (const UnusedFile& file : files)
+  for (const UnusedFile& file : files) {
     list.push_back({{"name", file.name}, {"reason", file.reason}});
+  }
   return list;
 }
 
@@ -100,10 +101,12 @@ std::string gradebook_csv(const Gradebook& book) {
                         book.emulated, book.estimated ? ",true" : "", csv_text(printable(who.id)),
                         who.late);
   };
-  for (const Grade& grade : book.grades)
+  for (const Grade& grade : book.grades) {
     add_row(grade, to_string(grade.status), grade.reason(), grade.seconds());
-  for (const Submission& submission : book.not_graded)
+  }
+  for (const Submission& submission : book.not_graded) {
     add_row(submission, "not-graded", interrupted, 0);
+  }
   return text;
 }
 
@@ -121,8 +124,9 @@ std::string gradebook_json(const Gradebook& book) {
                                {"checked_cases", cases_json(grade.checked_cases)}});
   }
   Json not_graded = Json::array();
-  for (const Submission& submission : book.not_graded)
+  for (const Submission& submission : book.not_graded) {
     not_graded.push_back(learner_json(submission));
+  }
   const Json root{{"format", gradebook_format},
                   {"plugin", book.run.plugin},
                   {"device", book.run.device.name},
