@@ -155,6 +155,18 @@ void build_for(const Pass& pass, const Recipe& recipe, const BuildOptions& optio
   }
 }
 
+std::string why_unused(const std::string& name, const Grade& grade, const Recipe& recipe) {
+  if (is_archive(name)) return "the files were found without unpacking it";
+  if (grade.status == GradeStatus::ambiguous) return "the submission is ambiguous";
+  if (grade.files.empty()) return "the submission is incomplete";
+  const std::string base = std::filesystem::path(name).filename();
+  std::error_code ignored;
+  if (std::filesystem::exists(recipe.path_of(base), ignored) && !is_translation_unit(base)) {
+    return "the exercise has its own";
+  }
+  return "the exercise does not ask for it, and no file includes it";
+}
+
 // Adds the learner's own headers to the files, and says of every other file why it is left out.
 void account_for_files(Grade& grade, const Recipe& recipe) {
   namespace fs = std::filesystem;
@@ -168,16 +180,7 @@ void account_for_files(Grade& grade, const Recipe& recipe) {
   try {
     for (const std::string& name : files_below(grade.path)) {
       if (used.contains(fs::weakly_canonical(fs::path(grade.path) / name, ignored))) continue;
-      const std::string base = fs::path(name).filename();
-      const bool is_given = fs::exists(recipe.path_of(base), ignored) && !is_translation_unit(base);
-      grade.unused.push_back(
-          {name, is_archive(name) ? "the files were found without unpacking it"
-                 : used.empty()
-                     ? "the submission is " + std::string(grade.status == GradeStatus::ambiguous
-                                                              ? "ambiguous"
-                                                              : "incomplete")
-                 : is_given ? "the exercise has its own"
-                            : "the exercise does not ask for it, and no file includes it"});
+      grade.unused.push_back({name, why_unused(name, grade, recipe)});
     }
   } catch (const SubmissionError&) {  // likewise for the folder
   }
