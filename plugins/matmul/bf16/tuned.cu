@@ -69,13 +69,13 @@ Slices allocate_slices(gpuhost::Device& device, const Product& product, unsigned
   return {device.scratch<float2>("sums of slices", count * product.m * pairs).data(), count, pairs};
 }
 
-void add_slices(const Product& product, const Slices& slices, bool starts_early) {
+void add_slices(const Product& product, const Slices& slices) {
   if (slices.count == 1) return;
   const unsigned sharing = slices.count > 32 ? 8 : slices.count > 8 ? 4 : 1;
   const dim3 block(256 / sharing, sharing);
   Launch{.grid = blocks_for(product.m * slices.pairs, block.x),
          .block = block,
-         .starts_early = starts_early}(matmul_add_slices, product, slices);
+         .starts_early = true}(matmul_add_slices, product, slices);
 }
 
 // `sides` and `box` start with the dimension along a row. `pitches` has the bytes of a step in each
@@ -180,9 +180,9 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
   const unsigned lead = std::min<unsigned>({BF16_LEAD, job.stages - 1, job.steps - 1});
   job.lead = tiling.height == 128 ? lead : 0;
 
-  // compute-sanitizer has stopped a launch that started early and had no cluster with a fault. It
-  // passes the same kernels when they run in turn, in clusters of at least one block.
-  const bool in_turn = device.checking();
+  // Without clusters, CUDA takes each block for a cluster of its own, which is up to 13% faster than
+  // asking for that. But compute-sanitizer's synccheck then reports the cluster's barrier as divergent.
+  const bool names_cluster = tiling.cluster > 1 || device.checking();
 
   // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on
   // 128 each block keeps its rows of A from round to round, which saves 0.6%.
@@ -190,15 +190,15 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
       .grid = {blocks_for(tiling.tiles(m, n), rounds) * tiling.cluster, job.slices.count},
       .block = 128 + 2 * tiling.height,
       .shared_bytes = job.stages * job.stage_bytes + patches_bytes,
-      .cluster = tiling.cluster > 1 || in_turn ? tiling.cluster : 0,
-      .starts_early = padding.rows != nullptr && !in_turn};
-  return [job, launch, padding, in_turn] {
+      .cluster = names_cluster ? tiling.cluster : 0,
+      .starts_early = padding.rows != nullptr};
+  return [job, launch, padding] {
     if (padding.rows != nullptr) {
       const unsigned blocks = blocks_for((job.product.m + job.product.n) * padding.pieces, 256);
       matmul_pad_rows<<<blocks, 256>>>(job.product, padding.rows, padding.pieces);
     }
     launch(matmul_wgmma, job);
-    add_slices(job.product, job.slices, !in_turn);
+    add_slices(job.product, job.slices);
   };
 }
 
