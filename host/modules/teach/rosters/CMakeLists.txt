@@ -1,0 +1,2 @@
+# Fills marks into a course's own export from Canvas or Moodle.
+gpuhost_add_part(rosters USES system)
