@@ -11,6 +11,7 @@ void add_output_options(OptionSet& options) {
                {"title", "TEXT", "the report's title"},
                {"author", "TEXT", "the report's author"},
                {"notes", "FILE", "your own text; a '# Heading' replaces the section of that name"},
+               {"no-answers", "", "leave the report's \"why\" questions for the learner to answer"},
                {"paper", "SIZE", "letter (the default) or a4"}});
 }
 

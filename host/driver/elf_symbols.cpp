@@ -9,7 +9,6 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <set>
 #include <vector>
 
 namespace gpuhost {
@@ -26,13 +25,9 @@ std::vector<T> read_items(std::ifstream& file, std::size_t offset, std::size_t c
   return items;
 }
 
-struct DynamicSymbols {
-  std::set<std::string> exported;
-  std::set<std::string> imported;
-  std::string why_unreadable;
-};
+}  // namespace
 
-DynamicSymbols read_symbols(const std::string& library) {
+Symbols read_symbols(const std::string& library) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(library, error)) {
     return {.why_unreadable = error ? error.message() : "it is no file"};
@@ -41,20 +36,23 @@ DynamicSymbols read_symbols(const std::string& library) {
   if (!file) return {.why_unreadable = std::strerror(errno)};
   const auto header = read_items<Elf64_Ehdr>(file, 0, 1);
   if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0 ||
-      header[0].e_ident[EI_CLASS] != ELFCLASS64 || header[0].e_type != ET_DYN) {
+      header[0].e_ident[EI_CLASS] != ELFCLASS64 ||
+      (header[0].e_type != ET_DYN && !library.ends_with(".o"))) {
     return {.why_unreadable = "it is no 64-bit shared library"};
   }
   const auto sections = read_items<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
   if (sections.empty()) return {.why_unreadable = "it is cut short or damaged"};
-  DynamicSymbols symbols;
+  Symbols symbols;
   for (const Elf64_Shdr& table : sections) {
-    if (table.sh_type != SHT_DYNSYM || table.sh_link >= sections.size()) continue;
+    if (table.sh_type != (header[0].e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB) ||
+        table.sh_link >= sections.size())
+      continue;
     const Elf64_Shdr& strings = sections[table.sh_link];
     auto names = read_items<char>(file, strings.sh_offset, strings.sh_size);
     names.push_back(0);
     for (const Elf64_Sym& symbol :
          read_items<Elf64_Sym>(file, table.sh_offset, table.sh_size / sizeof(Elf64_Sym))) {
-      if (symbol.st_name >= names.size()) continue;
+      if (symbol.st_name >= names.size() || ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
       (symbol.st_shndx == SHN_UNDEF ? symbols.imported : symbols.exported)
           .insert(&names[symbol.st_name]);
     }
@@ -62,10 +60,8 @@ DynamicSymbols read_symbols(const std::string& library) {
   return symbols;
 }
 
-}  // namespace
-
 std::string why_not_a_plugin(const std::string& library) {
-  const DynamicSymbols symbols = read_symbols(library);
+  const Symbols symbols = read_symbols(library);
   if (!symbols.why_unreadable.empty()) return symbols.why_unreadable;
   if (symbols.exported.contains("gpuhost_plugin")) return "";
   return "it exports no exercise, as GPUHOST_PLUGIN(\"name\", Class) would";

@@ -109,29 +109,6 @@ int exit_status_of(const Results& results) {
   throw MachineError("no case ran: " + join(reasons, "; or "));
 }
 
-void add_loop_figures(Results& results, const PluginFacts& facts, const Plugin& plugin,
-                      const std::string& library_in_use) {
-  Arguments variants;
-  for (const VariantFacts& variant : facts.variants) {
-    if (variant.loop_figures) variants.push_back(variant.name);
-  }
-  if (variants.empty()) return;
-  if (!results.run.macros.empty()) {
-    results.run.why_no_loop_figures = "each case has its own machine code; run without --define";
-    return;
-  }
-  // A run on the CPU uses a CUDA build that is there, but does not wait for nvcc to make one.
-  std::string library = library_in_use.ends_with(".cuda.so") ? library_in_use : "";
-  if (!plugin.recipe && why_not(plugin, {Flavor::cuda}).empty()) {
-    library = plugin.built->libraries.at(Flavor::cuda);
-  }
-  try {
-    load_module<LoopAnalyser>().add_loop_figures(results, variants, library);
-  } catch (const MachineError& error) {
-    results.run.why_no_loop_figures = error.what();
-  }
-}
-
 void advise_learner(const Plugin& plugin) {
   if (plugin.learner_files.empty()) return;
   const std::string advice = load_module<Teacher>().advice(*plugin.recipe, plugin.learner_files);
@@ -208,6 +185,10 @@ SweptPlugin sweep_plugin(const Plugin& plugin, const BackendChoice& choice, Work
   console::inform(choice.announcement(run.device));
   for (const std::string& warning : plan.warnings) console::warn(warning);
   keep_shard(plan.cases, run);
+  for (PlannedCase& planned : plan.cases) {
+    if (std::ranges::count(given.all("leave-out"), planned.result.variant) == 0) continue;
+    fail(planned.result, Status::skipped, "left out");
+  }
 
   HeldFile literal;
   if (plugin.recipe && settings.orders.size() > 1) {
@@ -262,9 +243,13 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
     };
     load_module<Explainer>().complete(results, planned, settings, for_simulator);
   }
-  add_loop_figures(results, facts, plugin, library);
+  if (std::ranges::any_of(facts.variants, &VariantFacts::loop_figures) && settings.concludes) {
+    load_module<LoopAnalyser>().add_loop_figures(results, facts, plugin, library);
+  }
   Worker reporter(worker_settings);
-  write_report(reporter, plugin.built ? plugin.built->portable_library() : library, results);
+  if (settings.concludes) {
+    write_report(reporter, plugin.built ? plugin.built->portable_library() : library, results);
+  }
   outputs->write(results, /*only_files=*/false);
   if (tuning) tuning->close(results);
   for (const std::string& line : sweep.closing_lines) {

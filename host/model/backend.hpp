@@ -42,11 +42,13 @@ struct Run {
   bool used_stand_in = false;         // it called the simulator's imitation of a library
   bool is_estimate = false;           // `seconds` is what a GPU would take
   bool skipped_blocks = false;        // so its outputs are incomplete
+  std::string not_by_kernels;  // where that is watched: how the outputs came about without them
 };
 
 struct Counting {
-  bool keeps_cache = false;     // of the last counted run
-  std::size_t last_launch = 0;  // counted from 1; if it is large, only a sample of it need run
+  bool keeps_cache = false;      // of the last counted run
+  std::size_t last_launch = 0;   // counted from 1; if it is large, only a sample of it need run
+  bool watches_outputs = false;  // for Run::not_by_kernels, which `cpu` can tell too
 };
 
 // Memory and time on one device. Every call comes from one thread, and has finished its work on

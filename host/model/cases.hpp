@@ -44,6 +44,11 @@ struct CaseOutcome {
   std::string input_error;
 };
 
+// Description::require_kernels is recorded as this technique, so that the simulator checks it after
+// a GPU's run. The message of a case that has missed any other begins with `result_is_right`.
+inline constexpr const char* kernels_write_outputs = "kernels write the outputs";
+inline constexpr const char* result_is_right = "the result is right, but the task also requires ";
+
 // A case that failed keeps no time.
 void fail(CaseResult& result, Status status, const std::string& message);
 

@@ -55,6 +55,14 @@ class Teacher : public Module {
   virtual std::string advice(const Recipe& recipe, const Arguments& learner_files) const = 0;
 };
 
+// Shuts a worker in for good, by the rules that `grade` has named in this environment variable.
+class Confiner : public Module {
+ public:
+  static constexpr const char* module_name = "modules/confine";
+  static constexpr const char* variable = "GPUHOST_CONFINE";
+  virtual void confine_worker() const = 0;
+};
+
 // Where a command's results are to go.
 class Outputs {
  public:
@@ -119,10 +127,9 @@ class LoopAnalyser : public Module {
  public:
   static constexpr const char* module_name = "modules/sass";
 
-  // Sets `loops` in the kernels of these variants from a plugin's CUDA build, which is empty if
-  // there is none. An emulated device gives only the predictions that need no GPU's figures.
-  virtual void add_loop_figures(Results& results, const Arguments& variants,
-                                const std::string& library) const = 0;
+  // Sets `loops` in the kernels of the variants that ask for it, or says why it cannot.
+  virtual void add_loop_figures(Results& results, const PluginFacts& facts, const Plugin& plugin,
+                                const std::string& library_in_use) const = 0;
 };
 
 class Explainer : public Module {

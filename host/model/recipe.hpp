@@ -28,6 +28,7 @@ struct Recipe {
   std::vector<std::string> cuda_libraries;
   std::vector<std::string> definitions;
   std::vector<Flavor> flavors{Flavor::cpu, Flavor::check, Flavor::cuda};
+  bool is_sealed = false;
 
   // In a kit these stand in for `sources` and `cuda_sources`.
   std::map<Flavor, std::vector<std::string>> objects;

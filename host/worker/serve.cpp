@@ -1,6 +1,7 @@
 #include "host/worker/serve.hpp"
 
 #include "host/model/channel.hpp"
+#include "host/model/module_interfaces.hpp"
 #include "host/worker/service.hpp"
 
 #include <fcntl.h>
@@ -23,6 +24,7 @@ int serve(const Arguments& /*arguments*/) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // or a crash would swallow a printf
+  if (std::getenv(Confiner::variable) != nullptr) load_module<Confiner>().confine_worker();
 
   // A `verify` that reads in pieces would otherwise get fresh pages from the system for each.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

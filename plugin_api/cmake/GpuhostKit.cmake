@@ -2,7 +2,7 @@
 # `gpuhost new --from`. It holds the starter and the rest of the exercise as objects.
 function(_gpuhost_add_kit name)
   foreach(property SOURCES LEARNER_SOURCES CUDA_SOURCES HOPPER_SOURCES LIBRARIES CUDA_LIBRARIES
-                   DEFINITIONS FLAVORS OUTPUT_DIRECTORY)
+                   DEFINITIONS FLAVORS OUTPUT_DIRECTORY SEALED)
     get_property(${property} TARGET plugin_${name} PROPERTY GPUHOST_${property})
   endforeach()
   _gpuhost_linker_words(libraries ${LIBRARIES})
@@ -23,16 +23,21 @@ function(_gpuhost_add_kit name)
     endif()
   endforeach()
 
+  set(flags)
+  if(SEALED)
+    list(APPEND flags SEALED)
+  endif()
   set(host gpuhost)
   if(TARGET gpuhost::gpuhost)
     set(host gpuhost::gpuhost)
+    list(APPEND flags NOT_SHIPPED)
   else()
     list(APPEND builds gpuhost_teach gpuhost_runtime)  # it loads every module to find `kit`
   endif()
   set(kit ${OUTPUT_DIRECTORY}/${name}.kit)
-  file(GLOB_RECURSE starter_parts CONFIGURE_DEPENDS TASK.md starter.mk)
+  file(GLOB_RECURSE starter_parts CONFIGURE_DEPENDS TASK.md starter.mk rubric.ini)
   add_custom_command(OUTPUT ${kit}/recipe.json
-    COMMAND ${host} kit ${kit} ${CMAKE_CURRENT_SOURCE_DIR} ${name}
+    COMMAND ${host} kit ${kit} ${CMAKE_CURRENT_SOURCE_DIR} ${name} ${flags}
             SOURCES ${SOURCES} LEARNER_SOURCES ${LEARNER_SOURCES} CUDA_SOURCES ${CUDA_SOURCES}
             HOPPER_SOURCES ${HOPPER_SOURCES}
             LIBRARIES ${libraries} CUDA_LIBRARIES ${cuda_libraries} DEFINITIONS ${DEFINITIONS}

@@ -7,6 +7,7 @@
 #   [TESTS file...]            the doctest suite NAME_tests
 #   [OUTPUT_DIRECTORY folder]  default: GPUHOST_PLUGIN_OUTPUT_DIR, else the current binary folder
 #   [YIELDS_NAME]              `--plugin NAME` prefers a user's own exercise in the folder NAME
+#   [SEALED]                   a learner's files may use only what their headers declare
 #   [FLAVORS cpu check cuda])  default: all; check needs g++ and cuda needs nvcc
 #
 # Makes NAME.cpu.so, NAME.check.so and NAME.cuda.so, from the targets NAME.cpu, NAME.check and
@@ -14,7 +15,7 @@
 function(gpuhost_add_plugin name)
   set(lists SOURCES LEARNER_SOURCES CUDA_SOURCES HOPPER_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS
     TESTS FLAVORS)
-  cmake_parse_arguments(PARSE_ARGV 1 arg YIELDS_NAME OUTPUT_DIRECTORY "${lists}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "YIELDS_NAME;SEALED" OUTPUT_DIRECTORY "${lists}")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "write gpuhost_add_plugin(${name} SOURCES file.cu ...)")
   endif()
@@ -36,7 +37,7 @@ function(gpuhost_add_plugin name)
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/GpuhostFlags.cmake)
 
   add_custom_target(plugin_${name})
-  foreach(list IN LISTS lists ITEMS OUTPUT_DIRECTORY YIELDS_NAME)
+  foreach(list IN LISTS lists ITEMS OUTPUT_DIRECTORY YIELDS_NAME SEALED)
     set_property(TARGET plugin_${name} PROPERTY GPUHOST_${list} ${arg_${list}})
   endforeach()
   set_property(GLOBAL APPEND PROPERTY GPUHOST_PLUGINS ${name})
@@ -97,6 +98,24 @@ function(gpuhost_add_plugin name)
   endif()
   if(arg_TESTS AND BUILD_TESTING)
     gpuhost_add_test(${name}_tests SOURCES ${arg_TESTS} DEPENDS plugin_${name})
+  endif()
+  if(TARGET gpuhost::gpuhost)  # in a user's own project
+    _gpuhost_install_plugin(${name})
+  endif()
+endfunction()
+
+# Puts the libraries and the kit where a gpuhost with the same prefix looks for plugins. They are
+# copied as files, since stripping would take away the line tables that --check reads.
+function(_gpuhost_install_plugin name)
+  set(destination lib/gpuhost/plugins)
+  get_target_property(flavors plugin_${name} GPUHOST_FLAVORS)
+  foreach(flavor IN LISTS flavors)
+    install(FILES $<TARGET_FILE:${name}.${flavor}> DESTINATION ${destination})
+  endforeach()
+  get_target_property(folder plugin_${name} GPUHOST_OUTPUT_DIRECTORY)
+  install(FILES ${folder}/${name}.yields DESTINATION ${destination} OPTIONAL)
+  if(TARGET ${name}.kit)
+    install(DIRECTORY ${folder}/${name}.kit DESTINATION ${destination})
   endif()
 endfunction()
 

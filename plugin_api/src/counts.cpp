@@ -40,7 +40,8 @@ const std::vector<CountField>& count_fields() {
                                                GPUHOST_COUNT(shuffles),
                                                GPUHOST_COUNT(branches),
                                                GPUHOST_COUNT(split_branches),
-                                               GPUHOST_COUNT(tensor_products)};
+                                               GPUHOST_COUNT(tensor_products),
+                                               GPUHOST_COUNT(round_trips)};
   return fields;
 }
 

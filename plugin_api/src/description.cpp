@@ -143,4 +143,6 @@ void Description::grading_case(Parameters values) {
   facts_.grading_cases.push_back(std::move(values));
 }
 
+void Description::require_kernels() { facts_.requires_kernels = true; }
+
 }  // namespace gpuhost

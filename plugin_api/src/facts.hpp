@@ -68,6 +68,7 @@ struct VariantFacts {
   std::vector<std::string> taken;  // launch parameters, unless it takes all
   std::string skip_reason;
   bool loop_figures = false;
+  bool requires_kernels = false;
   MemoryRule memory;  // these two are code, so they do not leave the worker
   VariantCode code;
 
@@ -90,7 +91,8 @@ struct PluginFacts {
   char variant_letter = 0;
   std::vector<Parameters> check_cases;
   std::vector<Parameters> grading_cases;
-  MemoryRule memory;  // of the variants that have none of their own
+  bool requires_kernels = false;  // of its teaching variants
+  MemoryRule memory;              // of the variants that have none of their own
 
   const OptionFacts* find_option(const std::string& wanted) const;  // null if there is none
   bool is_launch_parameter(const std::string& wanted) const;

@@ -26,6 +26,15 @@ Section& Section::add(Block block) {
 
 Section& Section::paragraph(std::string text) { return add(Paragraph{std::move(text)}); }
 
+Section& Section::answer(std::string text) {
+  return add(Paragraph{.text = std::move(text), .is_answer = true});
+}
+
+Section& Section::answer(List list) {
+  list.is_answer = true;
+  return add(std::move(list));
+}
+
 Report::Cases Report::timed() const {
   Cases cases;
   for (const CaseResult& result : results_) {

@@ -88,6 +88,7 @@ void complete_variants(PluginFacts& plugin, const PluginEntry& entry) {
   if (std::ranges::any_of(plugin.variants, has_any_code)) exercise.reset(entry.create());
   for (VariantFacts& variant : plugin.variants) {
     if (!variant.memory) variant.memory = plugin.memory;
+    variant.requires_kernels = plugin.requires_kernels && variant.kind == VariantKind::teaching;
     require_numbers(variant.memory, plugin);
     if (exercise) require_own_class(variant, *exercise);
     if (!variants_run || has_launch(variant) || !variant.skip_reason.empty()) continue;

@@ -26,7 +26,10 @@ using std::chrono::milliseconds;
 
 std::vector<std::string> environment_of(const Invocation& invocation) {
   std::vector<std::string> settings;
-  for (char** setting = environ; *setting != nullptr; ++setting) settings.emplace_back(*setting);
+  for (char** setting = environ; invocation.inherits_environment && *setting != nullptr;
+       ++setting) {
+    settings.emplace_back(*setting);
+  }
   for (const auto& [name, value] : invocation.environment) {
     const std::string start = name + "=";
     std::erase_if(settings, [&](const std::string& s) { return s.starts_with(start); });

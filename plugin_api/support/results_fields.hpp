@@ -238,11 +238,13 @@ void fields(auto& field, Is<CaseResult> auto& result) {
 void fields(auto& field, Is<Paragraph> auto& paragraph) {
   field("text", paragraph.text);
   field.if_set("code", paragraph.is_code);
+  field.if_set("answer", paragraph.is_answer);
 }
 
 void fields(auto& field, Is<List> auto& list) {
   field("items", list.items);
   field("numbered", list.numbered);
+  field.if_set("answer", list.is_answer);
 }
 
 void fields(auto& field, Is<Table> auto& table) {

@@ -9,7 +9,7 @@ if(GMP_INCLUDE_DIR AND GMP_LIBRARY)
   set(gmp cla_gmp)
 endif()
 
-gpuhost_add_plugin(cla
+gpuhost_add_plugin(cla SEALED
   SOURCES exercise.cpp serial.cpp packed.cu peers/gmp.cpp
           input/hex.cpp input/operands.cpp verify/steps.cpp report/report.cpp
   LEARNER_SOURCES stepwise.cu

@@ -97,6 +97,7 @@ class Cla final : public gpuhost::Exercise {
     d.grading_case({{"bits", 2'130'977}, {"pattern", "propagate"}, {"cuda-block", 256}});
     d.grading_case({{"bits", 3'179'555}, {"pattern", "runs"}, {"cuda-block", 32}});
     d.grading_case({{"bits", 34'636'833}, {"pattern", "propagate"}, {"cuda-block", 512}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override { plan_files(plan); }

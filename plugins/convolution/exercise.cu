@@ -77,6 +77,7 @@ class Convolution final : public gpuhost::Exercise {
     d.grading_case({{"rows", 19}, {"columns", 301}, {"radius", 0}});
     d.grading_case({{"rows", 70}, {"columns", 45}, {"radius", max_radius}});
     d.grading_case({{"rows", 111}, {"columns", 233}, {"radius", 2}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {

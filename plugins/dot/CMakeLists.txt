@@ -1,4 +1,4 @@
-gpuhost_add_plugin(dot
+gpuhost_add_plugin(dot SEALED
   SOURCES exercise.cu tuned.cu serial.cpp verify/rounding.cpp verify/exact_inputs.cpp
           report/report.cpp
   LEARNER_SOURCES kernels.cu

@@ -81,6 +81,7 @@ class Dot final : public gpuhost::Exercise {
     d.grading_case({{"n", 1001}, {"cuda-block", 96}});
     d.grading_case({{"n", 65'537}, {"cuda-block", 256}});
     d.grading_case({{"n", 100'003}, {"cuda-block", 1024}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {

@@ -83,6 +83,7 @@ class Histogram final : public gpuhost::Exercise {
     d.grading_case({{"n", 20'011}, {"cuda-block", 100}, {"per-thread", 7}});
     d.grading_case({{"n", 100'003}, {"pattern", "one-value"}, {"per-thread", 100}});
     d.grading_case({{"n", 65'537}, {"type", "u16"}, {"bins", 4096}, {"per-thread", 16}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override { gpuhost::plan_vectors(plan, {"input"}, "n"); }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bf16/launch.hpp"
+#include "bf16/tuned.hpp"
 #include "cublas.cuh"
 #include "float/launch.hpp"
 #include "float/limit.cuh"
@@ -115,6 +116,7 @@ class Matmul final : public gpuhost::Exercise {
       d.grading_case({{"type", type}, {"m", 37}, {"n", 132}, {"k", 104}});
       d.grading_case({{"type", type}, {"m", 256}, {"n", 128}, {"k", 160}});
     }
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {

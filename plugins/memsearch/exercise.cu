@@ -56,6 +56,7 @@ class Memsearch final : public gpuhost::Exercise {
     d.grading_case({{"elements", 131}, {"threads", 45}});
     d.grading_case({{"elements", 512}, {"threads", 32}});
     d.grading_case({{"elements", 16}, {"threads", 1024}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {

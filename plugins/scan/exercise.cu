@@ -86,6 +86,7 @@ class Scan final : public gpuhost::Exercise {
     d.grading_case({{"n", 5003}, {"cuda-block", 96}});
     d.grading_case({{"n", 65'537}, {"cuda-block", 256}});
     d.grading_case({{"n", 200'003}, {"cuda-block", 1024}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override { gpuhost::plan_vectors(plan, {"input"}, "n"); }

@@ -70,6 +70,7 @@ class Softmax final : public gpuhost::Exercise {
     d.grading_case({{"rows", 301}, {"columns", 19}, {"cuda-block", 96}});
     d.grading_case({{"rows", 67}, {"columns", 1025}, {"cuda-block", 256}});
     d.grading_case({{"rows", 5}, {"columns", 50'257}, {"cuda-block", 1024}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {

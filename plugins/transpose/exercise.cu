@@ -63,6 +63,7 @@ class Transpose final : public gpuhost::Exercise {
     d.grading_case({{"rows", 5}, {"columns", 301}});
     d.grading_case({{"rows", 301}, {"columns", 5}});
     d.grading_case({{"rows", 515}, {"columns", 333}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override { gpuhost::plan_rows_and_columns(plan, "input"); }

@@ -1,5 +1,5 @@
 set(report_sources report/knees.cpp report/predictions.cpp report/report.cpp)
-gpuhost_add_plugin(vertex
+gpuhost_add_plugin(vertex SEALED
   SOURCES exercise.cpp tuned.cu ${report_sources}
   LEARNER_SOURCES vertex_kernels.cu
   CUDA_SOURCES peers/cub.cu

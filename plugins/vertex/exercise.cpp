@@ -39,7 +39,7 @@ class Transform final : public gpuhost::Exercise {
       d.variant(teaching.variant, teaching.help)
           .with_loop_figures()
           .runs(&Transform::on_grid, teaching.depth)
-          .verifies(&Transform::verify_kernel, teaching.kernel);
+          .verifies(&Transform::verify_kernel, teaching);
     }
     d.variant("tuned", "16 bytes a thread and no loop").tuned().runs(&Transform::by, launch_tuned);
     d.variant("cub", "cub::DeviceTransform")
@@ -59,6 +59,7 @@ class Transform final : public gpuhost::Exercise {
     d.grading_case({{"blocks", 3}, {"cuda-block", 96}, {"mib", 0.3677}});
     d.grading_case({{"blocks", 5}, {"cuda-block", 32}, {"mib", 0.0001}});
     d.grading_case({{"blocks", 1}, {"cuda-block", 1024}, {"mib", 0.125}});
+    d.require_kernels();
   }
 
   void plan(gpuhost::Plan& plan) override {
@@ -128,8 +129,19 @@ class Transform final : public gpuhost::Exercise {
     return verdict.expect_equal(out_, expected);
   }
 
-  void verify_kernel(gpuhost::Verdict& verdict, const std::string& kernel) const {
-    if (!compare(verdict, expected_)) verdict.explain(kernel + " in vertex_kernels.cu");
+  void verify_kernel(gpuhost::Verdict& verdict, const Teaching& teaching) const {
+    if (!compare(verdict, expected_)) {
+      verdict.explain(std::string(teaching.kernel) + " in vertex_kernels.cu");
+    }
+    // With few vertices a thread, the loop for the remainder rightly does much of the work.
+    const std::size_t depth = teaching.depth;
+    const std::size_t threads = verdict.launch().size("blocks") * verdict.launch().cuda_block;
+    if (depth == 1 || in_.size() < 2 * depth * depth * threads) return;
+    // Half the requests are loads, and the remainder may take a third of the round trips.
+    verdict.require(fmt::format("has {} loads in flight", depth),
+                    [depth](const gpuhost::Counts& c) {
+                      return 4 * depth * c.round_trips <= 3 * c.global_requests;
+                    });
   }
 
   Workload workload_;

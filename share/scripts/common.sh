@@ -9,12 +9,14 @@ build_packages=(
   g++ binutils make cmake pkg-config libboost-dev libboost-program-options-dev libboost-context-dev
   libfmt-dev nlohmann-json3-dev doctest-dev libcairo2-dev libpango1.0-dev fonts-dejavu-core
   libgmp-dev libxxhash-dev libutf8proc-dev liblz4-dev libzstd-dev libeigen3-dev libarchive-dev
+  libseccomp-dev
 )
 
 # The same from conda-forge, but for the compiler, CMake and fmt, whose versions the caller picks.
 # shellcheck disable=SC2034
 conda_build_packages=(
   ninja pkg-config libboost-devel nlohmann_json doctest xxhash libutf8proc lz4-c zstd eigen libarchive
+  libseccomp
 )
 
 # With this much memory g++ seldom stops to collect its garbage, which saves a tenth of its time.

@@ -80,7 +80,7 @@ arm64_root() {
   make_root arm64 bookworm "$debian_mirror" bookworm
   local libraries=(libboost-dev libboost-program-options-dev libboost-context-dev libfmt-dev
     libgmp-dev libcairo2-dev libpango1.0-dev libxxhash-dev libutf8proc-dev liblz4-dev libzstd-dev
-    pkgconf)
+    libarchive-dev libseccomp-dev pkgconf)
   in_root arm64 dpkg --add-architecture arm64
   in_root arm64 apt-get -qq update
   in_root arm64 DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \

@@ -1,5 +1,5 @@
 # Source to a plugin's library, through the cache.
-gpuhost_add_part(compile LOADED_AS modules/compile USES tools)
+gpuhost_add_part(compile LOADED_AS modules/compile USES driver tools LINKS Boost::headers)
 gpuhost_add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR})
 
 # The rest gives the build tree what compiling on demand and `gpuhost new` read, where an installation has

@@ -4,6 +4,7 @@
 #include "host/modules/compile/recipes/macros.hpp"
 #include "host/modules/compile/recipes/own_headers.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
+#include "host/modules/compile/seal.hpp"
 #include "host/modules/compile/tools/link.hpp"
 #include "host/system/strings.hpp"
 
@@ -70,17 +71,33 @@ HeldFile compile_source(const SourceFile& source, const std::vector<SourceFile>&
       object.companions.push_back(&file);
     }
   }
+  if (recipe.is_sealed && source.is_learners) {
+    object.admit_header = [&](const std::string& path) {
+      // nvcc lists the learner's own files too, since the copies name them in #line.
+      const auto is_own = [&](const SourceFile& file) {
+        return file.is_learners && file.path == path;
+      };
+      if (fs::exists(path) && std::ranges::none_of(sources, is_own))
+        refuse_sealed_header(recipe, path);
+    };
+  }
   return compile_object(object, toolchain, options);
 }
 
 struct LinkInput {
   std::string path;
   bool holds_kernels = false;
+  bool is_learners = false;
 };
 
 HeldFile link_plugin(std::vector<LinkInput> objects, const std::vector<SourceFile>& sources,
                      const Recipe& recipe, const Toolchain& toolchain, const Limits& limits) {
   const Flavor flavor = toolchain.flavor();
+  Words learners;
+  Words exercises;
+  for (const LinkInput& one : objects) (one.is_learners ? learners : exercises).push_back(one.path);
+  if (recipe.is_sealed && !learners.empty()) refuse_sealed_symbols(recipe, learners, exercises);
+
   // As in gpuhost_add_plugin(): an inline function must keep its checked form.
   std::stable_partition(objects.begin(), objects.end(),
                         [](const LinkInput& object) { return object.holds_kernels; });
@@ -99,7 +116,8 @@ HeldFile link_plugin(std::vector<LinkInput> objects, const std::vector<SourceFil
   const auto check = [&](bool succeeded, const std::string& log) {
     check_link(succeeded, log, sources);
   };
-  return link_objects({command, "." + to_string(flavor) + ".so", check}, toolchain, limits);
+  return link_objects({command, "." + to_string(flavor) + ".so", check, !learners.empty()},
+                      toolchain, limits);
 }
 
 }  // namespace
@@ -135,7 +153,8 @@ HeldFile build_plugin(const Recipe& recipe, Target target, const BuildOptions& o
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (compiled[i].pin) objects.push_back({compiled[i].path, sources[i].name.ends_with(".cu")});
+    if (!compiled[i].pin) continue;
+    objects.push_back({compiled[i].path, sources[i].name.ends_with(".cu"), sources[i].is_learners});
   }
   return link_plugin(objects, sources, recipe, toolchain, options.limits);
 }

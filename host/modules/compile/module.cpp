@@ -2,14 +2,25 @@
 #include "host/modules/compile/builder.hpp"
 #include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
+#include "host/modules/confine/rules/rules.hpp"
 
 #include <gpuhost/support/process.hpp>
+#include <gpuhost/support/temporary_folder.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace gpuhost {
 namespace {
+
+// A confined worker cannot read the cache, which holds the whole class's work. It can read TMPDIR.
+HeldFile within_reach(const HeldFile& library) {
+  const auto folder = std::make_shared<TemporaryFolder>();
+  const std::string name = std::filesystem::path(library.path).filename();
+  return {folder->write(name, cache::contents_of(library)),
+          std::shared_ptr<const int>(folder, nullptr)};
+}
 
 class CompileModule final : public Compiler {
  public:
@@ -59,7 +70,8 @@ class CompileModule final : public Compiler {
 
   HeldFile compile(const Recipe& recipe, Target target,
                    const BuildOptions& options) const override {
-    return build_plugin(recipe, target, options);
+    const HeldFile library = build_plugin(recipe, target, options);
+    return has_confinement_rules() ? within_reach(library) : library;
   }
 };
 

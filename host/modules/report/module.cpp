@@ -4,15 +4,12 @@
 #include "host/modules/report/commands.hpp"
 #include "host/modules/report/content/cases.hpp"
 #include "host/modules/report/destinations/plugin_files.hpp"
-#include "host/modules/report/documents/html.hpp"
-#include "host/modules/report/documents/markdown.hpp"
 #include "host/modules/report/documents/notes.hpp"
-#include "host/modules/report/documents/pdf.hpp"
+#include "host/modules/report/documents/report_file.hpp"
 #include "host/modules/report/files/csv.hpp"
 #include "host/modules/report/files/junit.hpp"
 #include "host/modules/report/terminal/terminal.hpp"
 #include "host/system/console.hpp"
-#include "host/system/strings.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -22,33 +19,13 @@
 namespace gpuhost {
 namespace {
 
-enum class Format { html, markdown, pdf };
-
-Format format_of_report(const std::string& path) {
-  const std::string name = lower_case(path);
-  if (name.ends_with(".pdf")) return Format::pdf;
-  if (name.ends_with(".html") || name.ends_with(".htm")) return Format::html;
-  if (name.ends_with(".md") || name.ends_with(".markdown") || name == "-") return Format::markdown;
-  throw InputError("--report " + path + ": the extension picks the format; use .pdf, .html or .md");
-}
-
-std::string why_no_pdf() {
-  if (!has_module(PdfRenderer::module_name)) return "it was built without Cairo and Pango";
-  try {
-    return load_module<PdfRenderer>().why_unusable();
-  } catch (const MachineError& error) {
-    return error.what();
-  }
-}
-
 std::string pdf_bytes(const Results& results, const ReportSettings& settings,
                       const std::string& path, std::vector<std::string>& warnings) {
   const auto render = [&](const ReportSettings& with) {
-    return load_module<PdfRenderer>().render(compose_article(results, with, Extent::brief),
-                                             settings.paper == "a4" ? a4_paper : letter_paper);
+    return render_pdf(compose_article(results, with, Extent::brief), path, settings.paper);
   };
   Pdf pdf = render(settings);
-  if (!pdf.error.empty()) throw MachineError("cannot draw " + path + ": " + pdf.error);
+
   if (pdf.lacks_glyphs) {
     warnings.push_back(path +
                        " shows boxes for characters that no font here has; install one for "
@@ -62,24 +39,13 @@ std::string pdf_bytes(const Results& results, const ReportSettings& settings,
   return std::move(pdf.bytes);
 }
 
-void require_pdf(const std::string& path) {
-  const std::string cause = why_no_pdf();
-  if (cause.empty()) return;
-  throw MachineError(fmt::format(
-      "this gpuhost cannot write a PDF: {}. Ask for .html or .md, or save `--json results.json` "
-      "and run `gpuhost report results.json --report {}` on a machine with Cairo, Pango and fonts",
-      cause, path));
-}
-
 std::string report_bytes(const Results& results, const ReportSettings& settings,
                          const std::string& path, std::vector<std::string>& warnings) {
   for (std::string& warning : near_miss_headings(results.document, settings.notes)) {
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
   }
-  const Format format = format_of_report(path);
-  if (format == Format::pdf) return pdf_bytes(results, settings, path, warnings);
-  const Article article = compose_article(results, settings, Extent::complete);
-  return format == Format::html ? html_text(article, settings.paper) : markdown_text(article);
+  if (is_pdf(path)) return pdf_bytes(results, settings, path, warnings);
+  return render_report(compose_article(results, settings, Extent::complete), path, settings.paper);
 }
 
 std::string json_text(const Results& results) {
@@ -100,9 +66,7 @@ ReportSettings read_settings(const GivenOptions& given) {
       .author = given.text("author"),
       .paper = given.text("paper") == "A4" ? "a4" : given.choice("paper", {"letter", "a4"})};
   if (given.has("notes")) settings.notes = read_notes(given.text("notes"));
-  for (const std::string& path : given.all("report")) {
-    if (format_of_report(path) == Format::pdf) require_pdf(path);
-  }
+  for (const std::string& path : given.all("report")) require_report_format(path);
   return settings;
 }
 
@@ -111,7 +75,8 @@ class ReportOutputs final : public Outputs {
   // The results go first, since all the rest can be made from them again.
   ReportOutputs(const GivenOptions& given, Arguments inputs)
       : destinations_(given, {"json", "csv", "junit", "report"}, std::move(inputs)),
-        settings_(read_settings(given)) {
+        settings_(read_settings(given)),
+        hides_answers_(given.has("no-answers")) {
     // A search may write its results back to the file that it goes on from, but nothing else may.
     if (given.has("resume") && !is_same_file(given.text("resume"), given.text("json"))) {
       destinations_.keep_clear_of("resume", given.text("resume"));
@@ -125,8 +90,16 @@ class ReportOutputs final : public Outputs {
 
   bool takes_standard_output() const override { return destinations_.takes_standard_output(); }
 
-  // The files come first, so that they do not wait for a pager, and their warnings last.
   void write(const Results& results, bool only_files) const override {
+    if (!hides_answers_) return write_as_they_are(results, only_files);
+    Results asking = results;
+    leave_answers_out(asking.document);
+    write_as_they_are(asking, only_files);
+  }
+
+ private:
+  // The files come first, so that they do not wait for a pager, and their warnings last.
+  void write_as_they_are(const Results& results, bool only_files) const {
     std::vector<std::string> warnings;
     std::exception_ptr failure;
     try {
@@ -148,9 +121,9 @@ class ReportOutputs final : public Outputs {
     if (failure) std::rethrow_exception(failure);
   }
 
- private:
   Destinations destinations_;
   ReportSettings settings_;
+  bool hides_answers_;
 };
 
 class ReportModule final : public Reporter {

@@ -1,3 +1,4 @@
+#include "host/driver/plugin.hpp"
 #include "host/model/module_interfaces.hpp"
 #include "host/modules/sass/analyser/analysis.hpp"
 #include "host/modules/sass/analyser/figures.hpp"
@@ -39,15 +40,30 @@ class SassModule final : public LoopAnalyser {
     return {{"sass", "FILE", "predict from machine code the warps that hide latency", run_sass}};
   }
 
-  void add_loop_figures(Results& results, const Arguments& variants,
-                        const std::string& library) const override {
+  // An emulated device gives only the predictions that need no GPU's figures.
+  void add_loop_figures(Results& results, const PluginFacts& facts, const Plugin& plugin,
+                        const std::string& library_in_use) const override {
+    if (!results.run.macros.empty()) {
+      results.run.why_no_loop_figures = "each case has its own machine code; run without --define";
+      return;
+    }
     std::vector<KernelRecord*> kernels;
     for (CaseResult& result : results.cases) {
-      if (!result.timed() || std::ranges::count(variants, result.variant) == 0) continue;
+      if (!result.timed() || !facts.variant(result.variant).loop_figures) continue;
       for (KernelRecord& kernel : result.kernels) kernels.push_back(&kernel);
     }
     if (kernels.empty()) return;
-    results.run.why_no_loop_figures = analyse(library, results.run.device, kernels);
+
+    // A run on the CPU uses a CUDA build that is there, but does not wait for nvcc to make one.
+    std::string library = library_in_use.ends_with(".cuda.so") ? library_in_use : "";
+    if (!plugin.recipe && why_not(plugin, {Flavor::cuda}).empty()) {
+      library = plugin.built->libraries.at(Flavor::cuda);
+    }
+    try {
+      results.run.why_no_loop_figures = analyse(library, results.run.device, kernels);
+    } catch (const MachineError& error) {
+      results.run.why_no_loop_figures = error.what();
+    }
   }
 };
 

@@ -1,8 +1,16 @@
 #include "host/modules/teach/grade_arguments.hpp"
 
+#include "host/cli/run_options.hpp"
+#include "host/driver/queries.hpp"
+#include "host/modules/compile/recipes/source_text.hpp"
+#include "host/modules/teach/starters/starter.hpp"
 #include "host/modules/teach/starters/submission.hpp"
+#include "host/system/installation.hpp"
+#include "host/system/machine.hpp"
 
 #include <gpuhost/error.hpp>
+#include <gpuhost/files.hpp>
+#include <gpuhost/text.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -18,6 +26,48 @@ bool may_hold_work(const std::string& word) {
   return fs::is_directory(word, ignored) || (is_archive(word) && fs::exists(word, ignored));
 }
 
+constexpr double default_build_seconds = 120;
+
+void require_own_verifier(const Recipe& recipe) {
+  for (const std::string& file : recipe.learner_sources) {
+    if (line_of_call(read_source(recipe.path_of(file)), "GPUHOST_PLUGIN") == 0) continue;
+    throw InputError(file + " holds both the learner's part and the exercise, so a submission " +
+                     "would replace its own verifier; move the kernels to a file of their own");
+  }
+}
+
+// Only the runs know which of their arguments name files, so every file among them counts. So do
+// those that the exercise's own cases name.
+Arguments input_files(const GivenOptions& given, const Arguments& for_runs,
+                      const PluginFacts& facts) {
+  Arguments words = values_among(for_runs);
+  for (const auto* presets : {&facts.grading_cases, &facts.check_cases}) {
+    for (const Parameters& preset : *presets) {
+      for (const auto& [name, value] : preset.entries()) words.push_back(value.text());
+    }
+  }
+  std::error_code failure;
+  std::erase_if(words,
+                [&](const std::string& word) { return !fs::is_regular_file(word, failure); });
+  for (const std::string& path : given.all("allow-read")) {
+    if (!fs::exists(path, failure))
+      throw InputError("--allow-read " + path + ": no such file or folder");
+    words.push_back(path);
+  }
+  return words;
+}
+
+// Where a solution may lie: beside any built plugin, and in the exercise's source.
+Arguments places_of_solutions(const Plugin& plugin, const GivenOptions& given) {
+  Arguments places = plugin_folders(given.all("plugin-dir"));
+  places.push_back(installation_root() + "/share/gpuhost/plugins");
+  places.push_back(plugin.built ? plugin.built->folder : plugin.recipe->folder);
+  const std::string pointer =
+      plugin.built ? places.back() + "/" + plugin.built->name + ".source" : "";
+  if (fs::exists(pointer)) places.emplace_back(trim(read_file(pointer, 1 << 16)));
+  return places;
+}
+
 }  // namespace
 
 // Which of the other options take a value is for the run command to know. So DIR is the first word
@@ -29,7 +79,7 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   Arguments& others = sorted.for_runs;
   for (const std::string& word : arguments) {
     const std::string option = word.substr(0, word.find('='));
-    if (option == "--with" || option == "--report" || option == "--in-process") {
+    if (option == "--with" || option == "--in-process") {
       throw InputError("`grade` takes no " + option + "; see `gpuhost grade --help`");
     }
   }
@@ -61,6 +111,62 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   }
   if (end != arguments.end()) others.insert(others.end(), end + 1, arguments.end());
   return sorted;
+}
+
+Arguments values_among(const Arguments& words) {
+  Arguments values;
+  for (const std::string& word : words)
+    values.push_back(word.substr(word.starts_with("--") ? word.find('=') + 1 : 0));
+  return values;
+}
+
+OptionSet assignment_options() {
+  OptionSet options;
+  options
+      .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
+                       plugin_dir_option(),
+                       {"rubric", "FILE", "change the exercise's points"},
+                       {"no-check", "", "do not run the submissions under --check as well"},
+                       {"check", "", ""}})
+      .add("Limits",
+           {{"timeout", "SECONDS", "for each case (default: 10 times the solution's run, or 10)"},
+            {"build-timeout", "SECONDS", "for each run of the compiler (default: 120)"},
+            {"memory-limit", "MIB", "for each run (default: 3 times the solution's, or 2048)"},
+            {"confinement", "auto|required|off", "required: stop where it cannot be complete"},
+            {"allow-read", "PATH", "a file or folder that the exercise opens by itself", true}});
+  return options;
+}
+
+Assignment read_assignment(const GivenOptions& given, const Arguments& for_runs) {
+  Assignment assignment{.run_options = {"--plugin", given.text("plugin")}};
+  Arguments& options = assignment.run_options;
+  for (const std::string& folder : given.all("plugin-dir"))
+    options.insert(options.end(), {"--plugin-dir", folder});
+  options.insert(options.end(), for_runs.begin(), for_runs.end());
+  assignment.check = !given.has("no-check");
+  assignment.again = given.has("again");
+  assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
+  assignment.case_seconds = given.number("timeout", 0.001, 1e6).value_or(0);
+  assignment.build_seconds =
+      given.number("build-timeout", 0.001, 1e6).value_or(default_build_seconds);
+  assignment.memory = given.integer("memory-limit", 1, 1 << 30).value_or(0) << 20;
+  assignment.confinement = given.choice("confinement", {"auto", "required", "off"});
+
+  assignment.plugin =
+      locate_plugin(given.text("plugin"), "", plugin_folders(given.all("plugin-dir")));
+  assignment.recipe = teaching_recipe(assignment.plugin);
+  require_own_verifier(assignment.recipe);
+  Worker worker;
+  const HeldFile library = find_or_compile_any(assignment.plugin);
+  const PluginFacts facts = describe_plugin(worker, {library.path});
+  assignment.inputs = input_files(given, for_runs, facts);
+  assignment.secrets = places_of_solutions(assignment.plugin, given);
+
+  const std::string own_rubric = find_starter_part(assignment.recipe, rubric_file);
+  if (!own_rubric.empty()) assignment.rubric.read(own_rubric, facts);
+  assignment.has_teachers_rubric = given.has("rubric");
+  if (given.has("rubric")) assignment.rubric.read(given.text("rubric"), facts);
+  return assignment;
 }
 
 }  // namespace gpuhost

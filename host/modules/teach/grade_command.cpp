@@ -1,18 +1,18 @@
 #include "host/cli/run_options.hpp"
 #include "host/cli/standard_output.hpp"
-#include "host/driver/plugin.hpp"
-#include "host/modules/compile/recipes/source_text.hpp"
 #include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/report/destinations/destinations.hpp"
+#include "host/modules/report/documents/report_file.hpp"
 #include "host/modules/teach/commands.hpp"
 #include "host/modules/teach/grade_arguments.hpp"
-#include "host/modules/teach/grading/feedback.hpp"
-#include "host/modules/teach/grading/gradebook_text.hpp"
+#include "host/modules/teach/gradebook/class_report.hpp"
+#include "host/modules/teach/gradebook/feedback.hpp"
+#include "host/modules/teach/gradebook/gradebook_text.hpp"
 #include "host/modules/teach/grading/grader.hpp"
+#include "host/modules/teach/rosters/roster.hpp"
 #include "host/modules/teach/starters/submission.hpp"
 #include "host/system/console.hpp"
 #include "host/system/interrupt.hpp"
-#include "host/system/machine.hpp"
 #include "host/system/strings.hpp"
 
 #include <gpuhost/error.hpp>
@@ -31,51 +31,37 @@ constexpr const char* grade_usage =
     "Usage: gpuhost grade FOLDER|ARCHIVE --plugin NAME [options]\n\n"
     "Takes a download from Canvas or Moodle, or a folder, archive or .cu file for each learner.\n"
     "Other options, such as --seed, --backend and the plugin's own, go to every run, as does all\n"
-    "that follows --. This is no sandbox: grade under an account that has nothing to lose.";
-
-constexpr double default_build_seconds = 120;
+    "that follows --.";
 
 OptionSet grade_options() {
-  OptionSet options;
+  OptionSet options = assignment_options();
   options
-      .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
-                       plugin_dir_option(),
-                       {"single", "", "take the path as one learner's submission"},
-                       {"no-check", "", "do not run the submissions under --check as well"},
-                       {"check", "", ""},
-                       {"shard", "I/N", "grade part I of the submissions, counted from 0"},
-                       {"jobs", "N", "submissions to build at once (default: one for each core)"}})
-      .add("Limits",
-           {{"timeout", "SECONDS", "for each case (default: 10 times the solution's run, or 10)"},
-            {"build-timeout", "SECONDS", "for each run of the compiler (default: 120)"},
-            {"memory-limit", "MIB", "for each run (default: 3 times the solution's, or 2048)"}})
-      .add("Output", {{"csv", "FILE", "write a row for each submission; - is standard output"},
-                      {"json", "FILE", "write the verdicts and every case"},
-                      {"junit", "FILE", "write a test case for each submission"},
-                      {"feedback", "DIR", "write NAME.txt for each learner, without the seed"}});
+      .add("The class",
+           {{"single", "", "take the path as one learner's submission"},
+            {"again", "", "run unchanged submissions too, and the solution"},
+            {"shard", "I/N", "grade part I of the submissions, counted from 0"},
+            {"jobs", "N", "submissions to build at once (default: one for each core)"},
+            {"roster", "FILE", "the course's export from Canvas or Moodle, for --gradebook"},
+            {"assignment", "NAME", "the roster's column to fill in, if it has several"}})
+      .add("Output (- is standard output)",
+           {{"csv", "FILE", "write a row for each submission"},
+            {"json", "FILE", "write the verdicts, the marks and every case"},
+            {"junit", "FILE", "write a test case for each submission"},
+            {"gradebook", "FILE", "write the roster with the grades filled in"},
+            {"gradescope", "FILE", "write Gradescope's results.json, of one submission"},
+            {"report", "FILE", "write the class at a glance: .pdf, .html or .md", true},
+            {"feedback", "DIR", "write NAME.txt for each learner, without the seed"}});
   return options;
 }
 
-GradingOptions read_grading_options(const GivenOptions& given, const Arguments& for_runs) {
-  GradingOptions options{{"--plugin", given.text("plugin")}};
-  for (const std::string& folder : given.all("plugin-dir")) {
-    options.run_options.insert(options.run_options.end(), {"--plugin-dir", folder});
+std::optional<Roster> read_roster(const GivenOptions& given, const Recipe& recipe) {
+  if (given.has("roster") != given.has("gradebook") ||
+      (given.has("assignment") && !given.has("roster"))) {
+    throw InputError(
+        "give both --roster, the course's export, and --gradebook, the filled-in copy to write");
   }
-  options.run_options.insert(options.run_options.end(), for_runs.begin(), for_runs.end());
-  options.check = !given.has("no-check");
-  options.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
-  options.case_seconds = given.number("timeout", 0.001, 1e6).value_or(0);
-  options.build_seconds = given.number("build-timeout", 0.001, 1e6).value_or(default_build_seconds);
-  options.memory = given.integer("memory-limit", 1, 1 << 30).value_or(0) << 20;
-  return options;
-}
-
-void require_own_verifier(const Recipe& recipe) {
-  for (const std::string& file : recipe.learner_sources) {
-    if (line_of_call(read_source(recipe.path_of(file)), "GPUHOST_PLUGIN") == 0) continue;
-    throw InputError(file + " holds both the learner's part and the exercise, so a submission " +
-                     "would replace its own verifier; move the kernels to a file of their own");
-  }
+  if (!given.has("roster")) return {};
+  return Roster(given.text("roster"), given.text("assignment"), recipe.name);
 }
 
 void require_outside_submissions(const Arguments& outputs, const std::vector<Grade>& grades) {
@@ -122,13 +108,24 @@ void warn_of_other_uploads(const Gradebook& book) {
   for (const Grade& grade : book.grades) {
     Arguments others;
     for (const UnusedFile& file : grade.unused) {
-      const bool may_be_work = contains(lower_case(file.name), ".cu.") ||
-                               is_translation_unit(file.name) || is_archive(file.name);
+      const bool may_be_work = may_be_source(file.name) || is_archive(file.name);
       if (may_be_work) others.push_back(file.name);
     }
     if (grade.parts.size() < 2 || grade.files.empty() || others.empty()) continue;
     console::warn(one_line(grade.name + " is graded on " + list_of(grade.files) + ", and not on " +
                            some_of(others, 4)));
+  }
+}
+
+// These parts score 0 and stay in the most points, or hiding from the simulator would pay.
+void warn_of_unchecked_parts(const Gradebook& book) {
+  for (const Grade& grade : book.grades) {
+    double points = 0;
+    for (const Mark& mark : grade.marks) points += mark.is_unchecked ? mark.max_score : 0;
+    if (points == 0) continue;
+    console::warn(one_line(grade.name) + " lacks " + format_points(points) +
+                  " points that could not be checked, since the simulator cannot run that work; "
+                  "look at it yourself");
   }
 }
 
@@ -142,6 +139,24 @@ void keep_share(Gradebook& book, const Shard& shard) {
   book.grades = kept;
 }
 
+// `everyone` is the whole download, of which the book may have a part.
+std::string filled_roster(const Roster& roster, const Gradebook& book,
+                          const std::vector<Submission>& everyone) {
+  std::vector<RosterMark> marks;
+  for (const Submission& submission : everyone) {
+    RosterMark& mark = marks.emplace_back(RosterMark{submission.name, submission.id});
+    const auto grade = std::ranges::find(book.grades, submission.name, &Grade::name);
+    if (grade == book.grades.end() || book.max_score == 0) continue;
+    mark.share = grade->score() / book.max_score;
+    mark.comment = summary_text(book, *grade) + marks_text(book, *grade);
+  }
+  const FilledRoster filled = roster.fill(marks, book.max_score);
+  for (const std::string& warning : filled.warnings) console::warn(one_line(warning));
+  for (const std::string& name : filled.without_submission)
+    console::warn("no submission from " + one_line(name));
+  return filled.text;
+}
+
 }  // namespace
 
 int run_grade(const Arguments& arguments) {
@@ -151,21 +166,22 @@ int run_grade(const Arguments& arguments) {
   if (sorted.folder.empty() || !given->has("plugin")) {
     throw InputError("`grade` needs a folder and a plugin: gpuhost grade DIR --plugin NAME");
   }
-  GradingOptions options = read_grading_options(*given, sorted.for_runs);
   const Shard shard = read_shard(*given);
-  const Plugin plugin =
-      locate_plugin(given->text("plugin"), "", plugin_folders(given->all("plugin-dir")));
-  const Recipe recipe = teaching_recipe(plugin);
-  require_own_verifier(recipe);
-  options.is_source = !plugin.built;
+  for (const std::string& path : given->all("report")) require_report_format(path);
+  Assignment assignment = read_assignment(*given, sorted.for_runs);
+  assignment.secrets.push_back(sorted.folder);
+  const Recipe& recipe = assignment.recipe;
+  const std::optional<Roster> roster = read_roster(*given, recipe);
 
   // Only the runs know which of their arguments name files, so no output may be any of them.
-  Arguments inputs = files_of(plugin);
+  Arguments inputs = files_of(assignment.plugin);
   if (fs::is_regular_file(sorted.folder) && !given->has("single")) inputs.push_back(sorted.folder);
-  for (const std::string& word : sorted.for_runs) {
-    inputs.push_back(word.substr(word.starts_with("--") ? word.find('=') + 1 : 0));
+  for (const Arguments& more : {values_among(sorted.for_runs), assignment.inputs,
+                                given->all("rubric"), given->all("roster")}) {
+    inputs.insert(inputs.end(), more.begin(), more.end());
   }
-  const Destinations destinations(*given, {"csv", "json", "junit"}, inputs);
+  const Destinations destinations(
+      *given, {"csv", "json", "junit", "gradebook", "gradescope", "report"}, inputs);
   Gradebook book;
   catch_interrupts();  // from here on there are unpacked files to remove
   const Download download(sorted.folder, recipe.learner_sources, given->has("single"), shard.index);
@@ -184,15 +200,31 @@ int run_grade(const Arguments& arguments) {
   }
   keep_share(book, shard);
 
-  grade_all(book, download, recipe, options);
+  if (given->has("gradescope") && book.grades.size() != 1) {
+    throw InputError("--gradescope writes one learner's results, and here are " +
+                     count_of(book.grades.size(), "submission") +
+                     "; add --single if it is all one");
+  }
+
+  grade_all(book, download, assignment);
   // Older files are worth more than empty ones.
   if (book.partial && book.grades.empty()) return 128 + interrupt_signal();
 
   warn_of_other_uploads(book);
-  if (!destinations.takes_standard_output()) print(gradebook_table(book));
-  destinations.write([&](const std::string& format, auto&&...) {
+  warn_of_unchecked_parts(book);
+  if (!destinations.takes_standard_output()) {
+    print(gradebook_table(book));
+    const bool has_marks =
+        given->has("single") && !book.grades.empty() && !book.grades[0].cases.empty();
+    if (has_marks) print(marks_text(book, book.grades[0]));
+  }
+  destinations.write([&](const std::string& format, const std::string& path) {
     if (format == "csv") return gradebook_csv(book);
-    return format == "json" ? gradebook_json(book) : gradebook_junit(book);
+    if (format == "json") return gradebook_json(book);
+    if (format == "junit") return gradebook_junit(book);
+    if (format == "gradescope") return gradescope_json(book);
+    if (format == "report") return render_report(class_report(book), path, "letter");
+    return filled_roster(roster.value(), book, download.submissions());
   });
   for (const Grade& grade : book.grades) {
     if (!given->has("feedback")) break;

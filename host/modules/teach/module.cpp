@@ -5,13 +5,16 @@
 #include "host/modules/teach/starters/starter.hpp"
 #include "host/modules/teach/starters/submission.hpp"
 
+#include <algorithm>
+
 namespace gpuhost {
 namespace {
 
 // For gpuhost_add_plugin() alone: `gpuhost kit KIT SOURCE_FOLDER NAME KEYWORD word...`.
 int run_kit(const Arguments& arguments) {
   if (arguments.size() < 3) throw InputError("`kit` is for gpuhost_add_plugin() to call");
-  write_kit(parse_recipe({arguments.begin() + 2, arguments.end()}, arguments[1]), arguments[0]);
+  write_kit(parse_recipe({arguments.begin() + 2, arguments.end()}, arguments[1]), arguments[0],
+            std::ranges::count(arguments, "NOT_SHIPPED") == 0);
   return exit_verified;
 }
 
@@ -20,6 +23,7 @@ class TeachModule final : public Teacher {
   std::vector<Command> commands() const override {
     return {{"new", "NAME", "write a new exercise, or with --from a learner's starter", run_new},
             {"grade", "DIR", "build, run and judge a class's submissions", run_grade},
+            {"autograder", "ZIP", "write an autograder for Gradescope", run_autograder},
             {"kit", "", "", run_kit}};
   }
 

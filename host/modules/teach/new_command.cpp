@@ -3,7 +3,10 @@
 #include "host/driver/plugin.hpp"
 #include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/teach/commands.hpp"
-#include "host/modules/teach/starters/scaffold.hpp"
+#include "host/modules/teach/starters/exercise_copy.hpp"
+#include "host/modules/teach/starters/kit.hpp"
+#include "host/modules/teach/starters/submission.hpp"
+#include "host/system/console.hpp"
 #include "host/system/strings.hpp"
 
 #include <fmt/core.h>
@@ -35,13 +38,26 @@ std::string checked_name(std::string name) {
   return name;
 }
 
-// An installed plugin goes by its name alone, so that the starter works on another machine.
-Arguments options_naming(const Plugin& plugin, const Recipe& recipe) {
-  if (!plugin.built) return {"--plugin", recipe.origin};
-  const fs::path folder = fs::canonical(plugin.built->folder);
+// A plugin that comes with gpuhost goes by its name alone, and any other comes along. So the
+// starter works on another machine, and holds no path of this one.
+FolderContents portable_starter(const std::string& name, const Plugin& plugin, const Recipe& recipe,
+                                bool hides_answers) {
   std::error_code ignored;
-  if (fs::equivalent(folder, plugin_folders({}).back(), ignored)) return {"--plugin", recipe.name};
-  return {"--plugin", recipe.name, "--plugin-dir", folder};
+  if (plugin.built && is_shipped(recipe) &&
+      fs::equivalent(plugin.built->folder, plugin_folders({}).back(), ignored)) {
+    return starter_files(name, recipe, {"--plugin", recipe.name}, hides_answers);
+  }
+  const std::string folder = exercise_copy_folder;
+  const ExerciseCopy copy = copy_exercise(plugin, recipe, "./" + folder, Copy::without_solution);
+  FolderContents files = starter_files(name, recipe, copy.options, hides_answers);
+  for (const auto& [file, contents] : copy.files) files[folder + "/" + file] = contents;
+  if (!plugin.built && !recipe.sources.empty()) {
+    console::inform("learners can read " + some_of(recipe.sources, 6) + " in " + name + "/" +
+                    folder +
+                    ", without the marked solutions; a plugin that CMake has built is handed out "
+                    "with no source");
+  }
+  return files;
 }
 
 }  // namespace
@@ -50,6 +66,7 @@ int run_new(const Arguments& arguments) {
   OptionSet options;
   options.add("Options",
               {{"from", "PLUGIN", "write this exercise's starter, with the kernels left to you"},
+               {"no-answers", "", "have its report leave the \"why\" questions to the learner"},
                plugin_dir_option()});
   const auto given = parse_command(options, arguments, "Usage: gpuhost new NAME [--from PLUGIN]");
   if (!given) return exit_verified;
@@ -70,8 +87,7 @@ int run_new(const Arguments& arguments) {
   const Plugin plugin =
       locate_plugin(given->text("from"), "", plugin_folders(given->all("plugin-dir")));
   const Recipe recipe = teaching_recipe(plugin);
-  const Arguments naming = options_naming(plugin, recipe);
-  write_new_folder(name, starter_files(name, recipe, naming));
+  write_new_folder(name, portable_starter(name, plugin, recipe, given->has("no-answers")));
   print(
       fmt::format("Wrote the starter of {}. The task is in {}. Fill in {}, and run it:\n\n"
                   "  make -C {} run\n",

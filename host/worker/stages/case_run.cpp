@@ -1,11 +1,24 @@
 #include "host/worker/stages/case_run.hpp"
 
+#include "host/model/cases.hpp"
 #include "host/worker/stages/case_timer.hpp"
 #include "host/worker/verify/poison.hpp"
 
 #include <ctime>
 
 namespace gpuhost {
+namespace {
+
+void require_kernels(const CaseParts& parts, const Run& run) {
+  using enum Technique::State;
+  const bool holds = run.not_by_kernels.empty();
+  if (holds && parts.settings.concludes) return;  // only grading is worth a run on the simulator
+  const auto state = parts.backend.is_asynchronous() ? unchecked : holds ? met : missed;
+  parts.result.techniques.push_back({kernels_write_outputs, state});
+  if (!holds) throw CaseFailed{Status::wrong, run.not_by_kernels};
+}
+
+}  // namespace
 
 void run_case(const CaseParts& parts) {
   CaseResult& result = parts.result;
@@ -22,13 +35,15 @@ void run_case(const CaseParts& parts) {
   parts.enter(Stage::launch);
   const std::clock_t start = std::clock();  // processor time, which a busy machine does not stretch
   // A case that a GPU has timed comes with the kernels that ran there.
-  const Counting counting{.last_launch = result.kernels.size()};
+  const Counting counting{.last_launch = result.kernels.size(),
+                          .watches_outputs = parts.variant.requires_kernels && !device.checking};
   const Launcher::Measured first = launcher.launch(
       [&](Backend& backend, auto& work) { return backend.count(work, counting); }, migrates);
   const bool is_cheap = !device.checking && std::clock() - start < 0.03 * CLOCKS_PER_SEC;
   result.kernels = first.kernels;
   if (first.skipped_blocks) return;
   verifier.verify_first_run();
+  if (counting.watches_outputs) require_kernels(parts, first);
   if (parts.settings.only_counts) return verifier.require_techniques();
   // It takes a second run to catch a kernel that is right only once. --check is there for other
   // bugs.

@@ -1,5 +1,7 @@
 #include "host/worker/stages/verifier.hpp"
 
+#include "host/model/cases.hpp"
+
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -193,8 +195,7 @@ void Verifier::require_techniques() const {
   if (missed.empty()) return;
   const char* hint =
       parts_.settings.device.explaining ? "" : "; --explain shows what the kernels do";
-  throw CaseFailed{Status::wrong,
-                   "the result is right, but the task also requires " + list_of(missed) + hint};
+  throw CaseFailed{Status::wrong, result_is_right + list_of(missed) + hint};
 }
 
 void Verifier::stop_if_failed() {

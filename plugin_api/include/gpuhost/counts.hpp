@@ -49,6 +49,10 @@ struct Counts {
   std::uint64_t split_branches = 0;   // at which its lanes went both ways
   std::uint64_t tensor_products = 0;  // of small matrices, on the tensor cores
 
+  // The times that a warp loads from global memory while no earlier load of its own is under way.
+  // Loads that are in flight together make one.
+  std::uint64_t round_trips = 0;
+
   // Adds them up, but keeps the larger of each `most_at`.
   Counts& operator+=(const Counts& other);
   Counts times(double factor) const;

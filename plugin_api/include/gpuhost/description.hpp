@@ -69,6 +69,10 @@ class Description {
   // Adds a case on which `gpuhost grade` judges submissions, filled in likewise.
   void grading_case(Parameters values);
 
+  // Makes a teaching variant wrong if it launches no kernel, or if the host's code works out one of
+  // its outputs. For an exercise in which the learner writes the launches too.
+  void require_kernels();
+
  private:
   Option add(detail::OptionFacts option);
 

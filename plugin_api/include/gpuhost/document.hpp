@@ -10,12 +10,14 @@ namespace gpuhost {
 
 struct Paragraph {
   std::string text;
-  bool is_code = false;  // to be copied: it keeps its lines, in a fixed-width font
+  bool is_code = false;    // to be copied: it keeps its lines, in a fixed-width font
+  bool is_answer = false;  // see Section::answer
 };
 
 struct List {
   std::vector<std::string> items;
   bool numbered = false;
+  bool is_answer = false;
 };
 
 // Columns of figures are aligned to the right.
@@ -75,6 +77,11 @@ struct Section {
 
   Section& add(Block block);
   Section& paragraph(std::string text);
+
+  // These add an answer to one of the assignment's "why" questions, which --no-answers leaves for
+  // the learner to write. Keep the measurements that it rests on in other blocks.
+  Section& answer(std::string text);
+  Section& answer(List list);
 };
 
 struct Document {

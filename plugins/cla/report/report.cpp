@@ -354,11 +354,13 @@ void write_report(Report& report) {
   const bool is_rankable = sweep.best.rankable();
   const std::string unknown =
       "Emulated times say nothing about a GPU. With nvcc, the simulator estimates this.";
-  report.section("Best block size")
-      .paragraph(is_rankable ? name_best_block(sweep) + explain_best_block(sweep) : unknown);
+  report.section("Best block size").paragraph(is_rankable ? name_best_block(sweep) : unknown);
+  if (const std::string why = is_rankable ? explain_best_block(sweep) : ""; !why.empty()) {
+    report.section("Best block size").answer(std::string(trim(why)));
+  }
   report.section("Speed-up").paragraph(is_rankable ? describe_speed_up(sweep) : unknown);
   if (sweep.ripple != nullptr) {
-    report.section("Ripple against the GPU").paragraph(explain_ripple(sweep, *sweep.ripple));
+    report.section("Ripple against the GPU").answer(explain_ripple(sweep, *sweep.ripple));
   }
   if (const CaseResult* packed = best_of("packed"); packed != nullptr && is_rankable) {
     report.section("The tuned kernel", Section::Rank::footnote)

@@ -82,7 +82,7 @@ void explain_times(Report& report, const Cases& ladder) {
   for (const CaseResult* rung : rungs) {
     findings.items.push_back(rung->variant + " " + what_bounds(*rung, report.run()));
   }
-  section.add(findings);
+  section.answer(findings);
   if (!rungs[0]->counts() && !report.run().explained) {
     section.paragraph("--explain adds each kernel's atomics, and what else holds it up.");
   }

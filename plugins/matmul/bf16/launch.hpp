@@ -1,18 +1,13 @@
-// The launchers of the kernels for bf16. All of them use tensor cores, so they exist only in what
+// The launchers of the two rungs for bf16. Both use tensor cores, so they exist only in what
 // nvcc builds, and their variants are marked `needs_nvcc`.
 #pragma once
 
 #include <gpuhost/library.hpp>
 
 #include <cstddef>
-#include <functional>
 #include <string>
 
 struct __nv_bfloat16;  // from <cuda_bf16.h>, which the back end `cpu` lacks
-
-namespace gpuhost {
-class Device;
-}
 
 namespace matmul::bf16 {
 
@@ -30,10 +25,5 @@ GPUHOST_GPU_ONLY std::string why_no_tensor_cores();
 
 GPUHOST_GPU_ONLY void launch_wmma(const Product& product);
 GPUHOST_GPU_ONLY void launch_mma(const Product& product);
-
-// Call this where the variant allocates. It picks the kernel for this GPU and these sides, takes
-// any scratch memory, and returns the launch that is timed.
-GPUHOST_GPU_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device,
-                                                     const Product& product);
 
 }  // namespace matmul::bf16

@@ -19,6 +19,7 @@
 #include "launch.hpp"
 #include "side_kernels.cuh"
 #include "tiling.hpp"
+#include "tuned.hpp"
 #include "wgmma_kernel.cuh"
 
 namespace matmul::bf16 {
@@ -180,8 +181,9 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
   const unsigned lead = std::min<unsigned>({BF16_LEAD, job.stages - 1, job.steps - 1});
   job.lead = tiling.height == 128 ? lead : 0;
 
-  // Without clusters, CUDA takes each block for a cluster of its own, which is up to 13% faster than
-  // asking for that. But compute-sanitizer's synccheck then reports the cluster's barrier as divergent.
+  // Without clusters, CUDA takes each block for a cluster of its own, which is up to 13% faster
+  // than asking for that. But compute-sanitizer's synccheck then reports the cluster's barrier as
+  // divergent.
   const bool names_cluster = tiling.cluster > 1 || device.checking();
 
   // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on

@@ -123,7 +123,7 @@ void write_report(Report& report) {
   for (const CaseResult* result : ranking) {
     reasons.items.push_back(explanation(*result, *ranking[0], report.device()));
   }
-  why.add(reasons);
+  why.answer(reasons);
   if (!ranking[0]->counts() && !report.run().explained) {
     why.paragraph("--explain adds how each kernel's warps reach their values.");
   }

@@ -123,10 +123,12 @@ void add_predictions(Report& report, const Goal& bandwidth, const Goal& multipro
   }
   section.paragraph(fmt::format(
       "The device model has this GPU's load latency, {:.0f} cycles with the memory idle. The last "
-      "column is what an iteration really took at the knee. Where it exceeds the model's latency, "
-      "requests were queueing, and more warps are needed than predicted. A knee far below the "
-      "warps that fill the cores means that the multiprocessor's path to memory filled first.",
+      "column is what an iteration really took at the knee.",
       report.device().load_latency_cycles));
+  section.answer(
+      "Where that exceeds the model's latency, "
+      "requests were queueing, and more warps are needed than predicted. A knee far below the "
+      "warps that fill the cores means that the multiprocessor's path to memory filled first.");
   section.paragraph(
       report.run().explained
           ? "The estimated knee is from the simulator's counts, with a model that has the queueing."

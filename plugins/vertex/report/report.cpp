@@ -154,13 +154,13 @@ void add_answer(Report& report, const Goal& bandwidth, const Goal& multiprocesso
                       ".");
   }
   if (!bandwidth.curves.empty()) {
-    section.paragraph("To saturate bandwidth, " + compare_approaches(bandwidth));
+    section.answer("To saturate bandwidth, " + compare_approaches(bandwidth));
   }
   if (!multiprocessor.curves.empty()) {
-    section.paragraph("For the best rate of one multiprocessor, " +
-                      compare_approaches(multiprocessor));
+    section.answer("For the best rate of one multiprocessor, " +
+                   compare_approaches(multiprocessor));
   }
-  section.paragraph(
+  section.answer(
       "Registers are counted as the hardware hands them out, 256 at a time to a warp. These runs "
       "cannot show how the answer carries over. There is one tiny loop body, so a further load in "
       "flight costs only a few registers, and each vertex is used once, so there is no reuse for "

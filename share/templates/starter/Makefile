@@ -16,11 +16,11 @@ GPUHOST ?= $(if $(shell command -v gpuhost),gpuhost,$(gpuhost_that_wrote_this))
 gpuhost_that_wrote_this := @EXECUTABLE@
 name := @NAME@
 sources := @SOURCES@
-headers := $(filter-out $(sources) given/%,$(wildcard $(foreach e,h hpp cuh inl,*.$(e) */*.$(e))))
+headers := $(filter-out $(sources) given/% exercise.copy/%,$(wildcard $(foreach e,h hpp cuh inl,*.$(e) */*.$(e))))
 notes := $(wildcard notes.md)
 export AUTHOR
 
-exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY) $(OPTIONS)
+exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY)@ANSWERS@ $(OPTIONS)
 grade = $(GPUHOST) grade . --single @PLUGIN@ --memory $(MEMORY)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
 render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \

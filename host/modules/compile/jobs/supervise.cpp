@@ -1,6 +1,6 @@
 #include "host/modules/compile/jobs/supervise.hpp"
 
-#include "host/modules/compile/jobs/resident_memory.hpp"
+#include "host/modules/compile/jobs/processes.hpp"
 #include "host/system/stopwatch.hpp"
 
 #include <gpuhost/text.hpp>

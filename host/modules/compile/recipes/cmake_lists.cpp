@@ -180,7 +180,7 @@ class ListsReader {
       for (const std::string& word : expand({written}, doubts)) {
         if (is_one_of(word,
                       "SOURCES LEARNER_SOURCES CUDA_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS "
-                      "HOPPER_SOURCES FLAVORS TESTS OUTPUT_DIRECTORY YIELDS_NAME")) {
+                      "HOPPER_SOURCES FLAVORS TESTS OUTPUT_DIRECTORY YIELDS_NAME SEALED")) {
           keyword = word;
         }
         if (keyword.ends_with("SOURCES") && is_unresolved(word)) {

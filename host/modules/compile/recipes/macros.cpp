@@ -84,6 +84,15 @@ bool uses_name(std::string_view source, const std::string& name, const std::stri
 
 }  // namespace
 
+std::set<std::string> names_in(std::string_view source) {
+  const std::string code = bare_code(source);
+  std::set<std::string> names;
+  for (const std::string_view token : tokens_of(code)) {
+    if (is_name_letter(token[0])) names.emplace(token);
+  }
+  return names;
+}
+
 bool uses_macro(const std::string& macro, const Recipe& recipe, const std::string& file,
                 const std::string& text) {
   const auto has_it = [&](const std::string& header) {

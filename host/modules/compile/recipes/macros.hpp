@@ -4,6 +4,8 @@
 
 #include "host/model/recipe.hpp"
 
+#include <set>
+
 namespace gpuhost {
 
 // Whether the name is in this source or in the plugin's headers that it includes, outside comments
@@ -11,6 +13,9 @@ namespace gpuhost {
 // the code would not take a value.
 bool uses_macro(const std::string& macro, const Recipe& recipe, const std::string& file,
                 const std::string& text);
+
+// The names and numbers in the source, outside its comments and strings.
+std::set<std::string> names_in(std::string_view source);
 
 // The lines that go before the source. Its first #include <...> lines come ahead of the
 // definitions, since a macro named T or N would break the templates in those headers.

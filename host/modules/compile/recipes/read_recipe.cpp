@@ -37,7 +37,9 @@ Recipe recipe_from_lists(const fs::path& folder) {
   const PluginCall call = read_plugin_call(lists);
   const std::string place = lists + ":" + std::to_string(call.line) + ": the plugin";
   Recipe recipe = parse_recipe(call.arguments, folder);
-  if (recipe.sources.empty()) throw InputError(place + " names no SOURCES");
+  if (recipe.sources.empty() && recipe.learner_sources.empty()) {
+    throw InputError(place + " names no SOURCES");
+  }
   recipe.left_out = call.left_out;
   recipe.libraries = linker_words(recipe.libraries);
   recipe.cuda_libraries = linker_words(recipe.cuda_libraries);
@@ -91,6 +93,7 @@ void refuse_whole_program(const Recipe& recipe, const std::string& as_typed) {
 
 Recipe parse_recipe(const Words& arguments, const std::string& folder) {
   Recipe recipe{.name = arguments.at(0), .origin = folder, .folder = folder};
+  recipe.is_sealed = std::ranges::count(arguments, "SEALED") > 0;
   Words flavors;
   Words unused;
   std::map<std::string, Words*> keywords{{"SOURCES", &recipe.sources},
@@ -103,6 +106,7 @@ Recipe parse_recipe(const Words& arguments, const std::string& folder) {
                                          {"FLAVORS", &flavors},
                                          {"TESTS", &unused},
                                          {"YIELDS_NAME", &unused},
+                                         {"SEALED", &unused},
                                          {"OUTPUT_DIRECTORY", &unused}};
   for (const Flavor flavor : recipe.flavors) {
     keywords["OBJECTS_" + to_string(flavor)] = &recipe.objects[flavor];

@@ -101,6 +101,8 @@ std::uintmax_t cache_limit() {
 
 }  // namespace
 
+const std::string& cache::folder() { return cache_folder(); }
+
 std::string cache::contents_of(const HeldFile& entry) {
   std::string bytes = read_whole(*entry.pin);
   bytes.resize(bytes.size() - std::min(bytes.size(), checksum_size));

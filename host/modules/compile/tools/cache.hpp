@@ -14,6 +14,8 @@ namespace gpuhost {
 
 namespace cache {
 
+const std::string& folder();
+
 // Empty also for an entry that is damaged.
 std::optional<HeldFile> find(const std::string& name);
 

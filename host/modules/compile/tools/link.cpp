@@ -1,5 +1,6 @@
 #include "host/modules/compile/tools/link.hpp"
 
+#include "host/modules/confine/rules/rules.hpp"
 #include "host/system/strings.hpp"
 
 #include <gpuhost/support/temporary_folder.hpp>
@@ -44,6 +45,11 @@ HeldFile link_objects(const LinkRecipe& recipe, const Toolchain& toolchain, cons
   const TemporaryFolder work;
   std::vector<std::string> command = recipe.command;
   command.insert(command.end(), {"-o", "product"});
+  if (recipe.has_learners_code) {
+    std::vector<std::string> objects = command;
+    std::erase_if(objects, [](const std::string& word) { return !word.ends_with(".o"); });
+    command = confined_command(command, objects);
+  }
   Supervised run = run_tool(command, work.path(), limits);
   const std::vector<std::string> missed = libraries_missed_in(run.output);
   if (run.status != 0 && toolchain.flavor() == Flavor::cuda && !missed.empty()) {

@@ -13,6 +13,7 @@ struct LinkRecipe {
 
   // Is given the linker's outcome, and throws a BuildError unless the product is good.
   std::function<void(bool succeeded, const std::string& log)> check;
+  bool has_learners_code = false;
 };
 
 // Where functions of cuBLAS or another of CUDA's libraries are undefined, it adds that library.

@@ -1,5 +1,6 @@
 #include "host/modules/compile/tools/object.hpp"
 
+#include "host/modules/confine/rules/rules.hpp"
 #include "host/system/console.hpp"
 #include "host/system/strings.hpp"
 
@@ -70,6 +71,12 @@ class Compilation {
       command.push_back("-I" + (recipe_.is_nvcc ? plain_name_for(folder) : folder));
     }
     command.insert(command.end(), {"-MD", "-MF", "object.d", "-c", copy_, "-o", "object.o"});
+    if (recipe_.source.is_learners) {
+      // The compiler reads the originals too, to quote them in its messages.
+      Words originals{recipe_.source.path};
+      for (const SourceFile* file : recipe_.companions) originals.push_back(file->path);
+      command = confined_command(command, originals);
+    }
     Supervised ran = run_tool(command, work_.path(), limits);
     ran.output = with_real_names(ran.output);
     return ran;
@@ -164,6 +171,10 @@ HeldFile compile_object(const ObjectRecipe& recipe, const Toolchain& toolchain,
   inputs.add(source.name).add(recipe.prologue).add(copy_text(source, recipe.is_nvcc));
   for (const SourceFile* file : recipe.companions) inputs.add(copy_text(*file, recipe.is_nvcc));
 
+  // What was built with fewer restrictions may hold what these would have kept out.
+  if (source.is_learners && has_confinement_rules()) inputs.add("confined");
+  if (recipe.admit_header) inputs.add("sealed");
+
   // The headers that these inputs led to last time complete the object's name.
   const std::string list_name = inputs.hex() + ".headers";
   if (const auto list = cache::find(list_name)) {
@@ -181,6 +192,7 @@ HeldFile compile_object(const ObjectRecipe& recipe, const Toolchain& toolchain,
   const Supervised run = compilation.run(options.limits);
   for (const auto& [macro, value] : options.macros) refuse_redefinition(run.output, macro);
   const Words headers = compilation.headers();
+  if (recipe.admit_header) std::ranges::for_each(headers, recipe.admit_header);
   std::string name = name_with_headers(inputs, headers);
   // After an edit in mid-compile, that name would promise what the object does not hold.
   const bool is_reusable =

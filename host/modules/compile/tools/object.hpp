@@ -5,6 +5,8 @@
 #include "host/modules/compile/tools/mistakes.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
 
+#include <functional>
+
 namespace gpuhost {
 
 struct ObjectRecipe {
@@ -16,6 +18,9 @@ struct ObjectRecipe {
   std::vector<std::string> quote_folders;  // for #include "..." alone
   std::vector<std::string> folders;
   BuildError (*explain)(const std::string& log, const SourceFile& source) = nullptr;
+
+  // Is given each header that it has included, and throws a BuildError for one that it must not.
+  std::function<void(const std::string& path)> admit_header;
 };
 
 HeldFile compile_object(const ObjectRecipe& recipe, const Toolchain& toolchain,

@@ -19,6 +19,7 @@ class Toolchain {
   std::vector<std::string> optimiser_flags() const;  // for nvcc, after any other -O
   bool is_simulated() const { return target_.simulated; }
   const std::string& cxx() const { return cxx_; }
+  const std::string& nvcc() const { return nvcc_; }  // empty for the other flavours
   bool uses_nvcc(const std::string& source) const;
 
   // The program and its flags. The caller adds the plugin's own, and the files. `for_hopper` is for

@@ -1,6 +1,7 @@
 #include "host/modules/emulator/backend/emulated_backend.hpp"
 
 #include "host/modules/emulator/backend/checking_backend.hpp"
+#include "host/modules/emulator/runtime/authors.hpp"
 #include "host/modules/emulator/runtime/device.hpp"
 #include "host/modules/emulator/runtime/errors.hpp"
 #include "host/modules/emulator/runtime/launch.hpp"
@@ -9,6 +10,7 @@
 #include "host/modules/emulator/runtime/stand_ins.hpp"
 #include "host/modules/emulator/runtime/streams.hpp"
 #include "host/system/machine.hpp"
+#include "host/system/strings.hpp"
 
 #include <gpuhost/error.hpp>
 
@@ -39,11 +41,16 @@ void* EmulatedBackend::allocate(const detail::BufferShape& shape, std::size_t gu
   char* const storage = static_cast<char*>(HostBackend::allocate(shape, guard_bytes));
   if (storage != nullptr) {
     emulator::add_reachable(storage - guard_bytes, shape.bytes() + 2 * guard_bytes);
+    using enum detail::Role;
+    if (shape.role == output || shape.role == in_out || shape.role == zeroed) {
+      outputs_[storage] = shape;
+    }
   }
   return device_pointer(storage);
 }
 
 void EmulatedBackend::release(void* address, std::size_t guard_bytes) {
+  outputs_.erase(storage_of(address));
   emulator::remove_reachable(static_cast<char*>(storage_of(address)) - guard_bytes);
   HostBackend::release(storage_of(address), guard_bytes);
 }
@@ -88,6 +95,36 @@ Run EmulatedBackend::run(const Work& work) {
   result.kernels = std::move(kernels);
   result.used_stand_in = emulator::take_stand_in_use();
   if (Fault error = emulator::take_error()) result.fault = std::move(error);
+  return result;
+}
+
+Run EmulatedBackend::count(const Work& work, const Counting& how) {
+  if (!how.watches_outputs) return run(work);
+  std::vector<std::span<const std::byte>> buffers;
+  buffers.reserve(outputs_.size());
+  for (const auto& [storage, shape] : outputs_) {
+    buffers.emplace_back(static_cast<const std::byte*>(storage), shape.bytes());
+  }
+  std::vector<emulator::Author> authors;
+  Run result;
+  {
+    emulator::watch_authors(buffers);
+    const auto stop = [&](void*) { authors = emulator::take_authors(); };
+    const std::unique_ptr<void, decltype(stop)> watching(this, stop);  // `work` may throw
+    result = run(work);
+  }
+
+  std::set<std::string> by_host;
+  auto author = authors.begin();
+  for (const auto& [storage, shape] : outputs_) {
+    if (*author++ == emulator::Author::host) by_host.insert("'" + shape.name + "'");
+  }
+  const std::string rule = ", but the task requires that kernels write the outputs";
+  if (result.kernels.empty()) {
+    result.not_by_kernels = "no kernel was launched" + rule;
+  } else if (!by_host.empty()) {
+    result.not_by_kernels = "the host wrote " + some_of({by_host.begin(), by_host.end()}, 4) + rule;
+  }
   return result;
 }
 

@@ -6,6 +6,8 @@
 #include "host/model/host_backend.hpp"
 #include "host/modules/emulator/gpus/gpu.hpp"
 
+#include <map>
+
 namespace gpuhost {
 
 // What tells the two apart.
@@ -27,6 +29,7 @@ class EmulatedBackend : public HostBackend {
   void fill(void* to, std::size_t bytes, std::uint64_t pattern) override;
   std::uint64_t checksum(const void* from, std::size_t bytes) override;
   Run run(const Work& work) override;
+  Run count(const Work& work, const Counting& how) override;
   void leave_stage() override { require_no_lack(); }
 
  protected:
@@ -40,6 +43,7 @@ class EmulatedBackend : public HostBackend {
 
   Emulator emulator_;
   bool managed_;
+  std::map<const void*, detail::BufferShape> outputs_;  // by their storage
 };
 
 class EmulatorModule : public BackendModule {

@@ -48,6 +48,7 @@ struct WarpClock {
   std::array<std::int64_t, 4> stored{};  // by Memory: the start of the last store
 
   std::array<std::int64_t, 64> in_flight{};  // when the last loads' words arrive
+  std::int64_t loaded = 0;                   // when all its loads from global memory have arrived
   unsigned words_loaded = 0;
   unsigned far_loads = 0;  // since the floor
   unsigned iterations = 0;

@@ -96,6 +96,10 @@ void Counter::access(WarpClock& warp, std::uint32_t index, Memory memory, Access
   for (unsigned i = 0; memory == Memory::global && i < words; ++i) {
     warp.in_flight[warp.words_loaded++ % warp.in_flight.size()] = done;
   }
+  if (memory == Memory::global && !is_atomic(access)) {
+    errand.traffic.counts.round_trips += warp.start >= warp.loaded;
+    warp.loaded = std::max(warp.loaded, done);
+  }
   const std::int64_t wait = done - warp.horizon;
   if (wait <= 0) return;
   warp.horizon = done;

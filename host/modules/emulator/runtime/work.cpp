@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "host/modules/emulator/runtime/authors.hpp"
 #include "host/modules/emulator/runtime/backlog.hpp"
 #include "host/modules/emulator/runtime/copies.hpp"
 #include "host/modules/emulator/runtime/events.hpp"
@@ -62,6 +63,15 @@ std::string name_of_task(const Work& work) {
   return std::holds_alternative<LibraryWork>(work) ? "a library's call" : "";
 }
 
+// Only the host's functions, and copies from its memory, bring values that the host has worked out.
+Author author_of(const Work& work) {
+  if (const auto* const copy = std::get_if<cudaMemcpy3DParms>(&work)) {
+    const bool is_within = copy->kind == cudaMemcpyDeviceToDevice || is_on_device(copy->srcPtr.ptr);
+    return is_within ? Author::device : Author::host;
+  }
+  return std::holds_alternative<cudaHostNodeParams>(work) ? Author::host : Author::device;
+}
+
 }  // namespace
 
 KernelWork bind_kernel(const void* kernel, const LaunchShape& shape, void** arguments) {
@@ -111,7 +121,11 @@ void check_work(const Work& work) {
 }
 
 void perform(const Work& work) {
-  const auto action = [&] { std::visit(Performer{}, work); };
+  const auto action = [&] {
+    credit_changes_to(Author::host);
+    std::visit(Performer{}, work);
+    credit_changes_to(author_of(work));
+  };
   std::string name = Turn::current() != nullptr ? name_of_task(work) : "";
   name.empty() ? action() : Turn::current()->run_task(std::move(name), action);
 }

@@ -43,7 +43,7 @@ std::vector<Section> with_notes(const Document& document, const std::string& not
       sections.push_back(std::move(own));
     } else {
       is_generated[place] = false;
-      same->blocks = std::move(own.blocks);
+      fill_in(*same, std::move(own.blocks));
       if (same->rank == Section::Rank::detail) same->rank = Section::Rank::main;
       if (same->blocks.empty()) same->heading.clear();
     }

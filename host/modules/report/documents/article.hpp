@@ -22,7 +22,7 @@ struct Article {
   Table cases;                    // with the tally as its caption
   std::vector<Fact> facts;        // the device, the command, the method
 
-  static constexpr const char* cases_heading = "Cases";
+  std::string cases_heading = "Cases";
   static constexpr const char* facts_heading = "How this was measured";
 };
 

@@ -219,7 +219,7 @@ std::string html_text(const Article& article, const std::string& paper) {
     facts += element("dt", name) + element("dd", value) + "\n";
   }
   html += section_html(Article::facts_heading, true, "<dl>\n" + facts + "</dl>\n");
-  html += section_html(Article::cases_heading, false, BlockHtml{}(article.cases));
+  html += section_html(article.cases_heading, false, BlockHtml{}(article.cases));
   return html + "</body>\n</html>\n";
 }
 

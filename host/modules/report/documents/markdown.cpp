@@ -146,7 +146,7 @@ std::string markdown_text(const Article& article) {
   List facts;
   for (const auto& [name, value] : article.facts) facts.items.push_back(name + ": " + value);
   add({.heading = Article::facts_heading, .blocks = {facts}});
-  add({.heading = Article::cases_heading, .blocks = {article.cases}});
+  add({.heading = article.cases_heading, .blocks = {article.cases}});
   return join(parts, "\n");
 }
 

@@ -136,6 +136,15 @@ class NotesParser {
   std::string* open_ = nullptr;  // the paragraph or item that the next line continues
 };
 
+constexpr const char* request_for_answer =
+    "Explain the measurements in your notes, under this heading.";
+
+bool is_answer(const Section::Block& block) {
+  const auto* const paragraph = std::get_if<Paragraph>(&block);
+  const auto* const list = std::get_if<List>(&block);
+  return (paragraph != nullptr && paragraph->is_answer) || (list != nullptr && list->is_answer);
+}
+
 }  // namespace
 
 std::string read_notes(const std::string& path) {
@@ -156,6 +165,21 @@ std::vector<Section> parse_notes(std::string_view text,
 bool is_same_heading(std::string_view a, std::string_view b) {
   const std::string key = heading_key(a);
   return !key.empty() && key == heading_key(b);
+}
+
+void leave_answers_out(Document& document) {
+  for (Section& section : document.sections) {
+    if (std::erase_if(section.blocks, is_answer) > 0) section.answer(request_for_answer);
+  }
+}
+
+void fill_in(Section& section, std::vector<Section::Block> notes) {
+  const auto is_request = [](const Section::Block& block) {
+    const auto* const paragraph = std::get_if<Paragraph>(&block);
+    return paragraph != nullptr && paragraph->text == request_for_answer;
+  };
+  if (std::erase_if(section.blocks, is_request) == 0) section.blocks.clear();
+  for (Section::Block& block : notes) section.add(std::move(block));
 }
 
 }  // namespace gpuhost

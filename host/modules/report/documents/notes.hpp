@@ -14,6 +14,12 @@ std::string read_notes(const std::string& path);
 std::vector<Section> parse_notes(std::string_view text,
                                  const std::vector<std::string>& known_headings);
 
+// Puts a request for the learner's own answer where each section had its generated ones.
+void leave_answers_out(Document& document);
+
+// Puts the notes' blocks in the place of that request, or else of all that the section has.
+void fill_in(Section& section, std::vector<Section::Block> notes);
+
 // Regardless of case, spacing, emphasis marks and a closing colon.
 bool is_same_heading(std::string_view a, std::string_view b);
 

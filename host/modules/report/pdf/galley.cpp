@@ -28,7 +28,7 @@ class Galley {
       if (main.rank == Section::Rank::main) section(main, em_);
     }
     explanation(article.explanation);
-    if (with_cases) section({.heading = Article::cases_heading, .blocks = {article.cases}}, em_);
+    if (with_cases) section({.heading = article.cases_heading, .blocks = {article.cases}}, em_);
 
     Strip rule{.keeps_with_next = true};
     rule.add_rule(0, frame_.width, ink::rule);

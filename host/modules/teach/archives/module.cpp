@@ -1,6 +1,6 @@
-// Unpacks with libarchive. It only reads, and the files are written here, so that no link, device,
-// owner or permission of an archive ever reaches the disk.
-#include "host/modules/teach/downloads/unpacker.hpp"
+// Archives, with libarchive. In unpacking it only reads, and the files are written here, so that no
+// link, device, owner or permission of an archive ever reaches the disk.
+#include "host/modules/teach/downloads/archiver.hpp"
 #include "host/system/strings.hpp"
 
 #include <archive.h>
@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <clocale>
 #include <cstring>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -90,7 +91,7 @@ std::string write_entry(archive* reader, const fs::path& target, UnpackingRoom& 
   return "";
 }
 
-class ArchivesModule final : public Unpacker {
+class ArchivesModule final : public Archiver {
  public:
   std::vector<UnusedFile> unpack(const std::string& path, const std::string& folder,
                                  UnpackingRoom& room) const override {
@@ -122,6 +123,37 @@ class ArchivesModule final : public Unpacker {
       }
     }
     return left_out;
+  }
+
+  std::string zip(const std::map<std::string, std::string>& files) const override {
+    const NamesInUtf8 names;
+    std::string bytes;
+    const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
+                                                                         archive_write_free);
+    const auto check = [&](la_ssize_t status) {
+      if (status < ARCHIVE_WARN)
+        throw MachineError(std::string("cannot make a zip: ") + archive_error_string(writer.get()));
+    };
+    const auto append = [](archive*, void* to, const void* data, std::size_t size) {
+      static_cast<std::string*>(to)->append(static_cast<const char*>(data), size);
+      return static_cast<la_ssize_t>(size);
+    };
+    check(archive_write_set_format_zip(writer.get()));
+    check(archive_write_set_bytes_in_last_block(writer.get(), 1));
+    check(archive_write_open(writer.get(), &bytes, nullptr, append, nullptr));
+    for (const auto& [name, contents] : files) {
+      const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                                archive_entry_free);
+      const bool runs = contents.starts_with("#!") || contents.starts_with("\177ELF");
+      archive_entry_set_pathname(entry.get(), name.c_str());
+      archive_entry_set_mode(entry.get(), AE_IFREG | (runs ? 0755 : 0644));
+      archive_entry_set_size(entry.get(), static_cast<la_int64_t>(contents.size()));
+      archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
+      check(archive_write_header(writer.get(), entry.get()));
+      check(archive_write_data(writer.get(), contents.data(), contents.size()));
+    }
+    check(archive_write_close(writer.get()));
+    return bytes;
   }
 };
 

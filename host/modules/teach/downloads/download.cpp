@@ -29,11 +29,11 @@ constexpr int deepest_archive = 3;  // within a learner's submission
 // Throws an InputError if this archive is at fault, and a MachineError if no archive would do.
 std::vector<UnusedFile> unpack(const fs::path& archive, const fs::path& folder,
                                UnpackingRoom& room) {
-  if (!has_module(Unpacker::module_name)) {
+  if (!has_module(Archiver::module_name)) {
     throw MachineError("cannot unpack " + archive.filename().string() +
                        ", since gpuhost was built without libarchive; unpack it yourself");
   }
-  return load_module<Unpacker>().unpack(archive, folder, room);
+  return load_module<Archiver>().unpack(archive, folder, room);
 }
 
 std::set<fs::path> entries_of(const fs::path& folder) {

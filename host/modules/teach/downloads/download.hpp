@@ -4,7 +4,7 @@
 // is copied or unpacked into a folder of that learner's own, which goes with the Download.
 #pragma once
 
-#include "host/modules/teach/downloads/unpacker.hpp"
+#include "host/modules/teach/downloads/archiver.hpp"
 #include "host/modules/teach/downloads/upload_names.hpp"
 
 #include <gpuhost/support/temporary_folder.hpp>

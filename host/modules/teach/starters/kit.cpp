@@ -16,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kit_recipe_file = "recipe.json";
+constexpr const char* shipped_mark = "shipped";
 
 // CMake names an object for its source: kernels.cu.o, or kernels.cu.cpp.o once it is rewritten.
 bool is_solution_object(const Recipe& recipe, const fs::path& object) {
@@ -62,19 +63,20 @@ class KitWriter {
 
 }  // namespace
 
-void write_kit(const Recipe& built, const std::string& folder) {
+void write_kit(const Recipe& built, const std::string& folder, bool is_shipped) {
   require_learner_sources(built);
   KitWriter kit(folder);
   for (const auto& files : {built.learner_sources, given_headers(built)}) {
     for (const std::string& file : files) kit.add_file(file, starter_source(built, file));
   }
-  for (const char* name : {task_file, make_defaults_file}) {
+  for (const char* name : {task_file, make_defaults_file, rubric_file}) {
     const std::string text = read_starter_part(built, name);
     if (!text.empty()) kit.add_file(name, text);
   }
   nlohmann::json recipe{{"name", built.name},
                         {"learner_sources", built.learner_sources},
                         {"definitions", built.definitions},
+                        {"sealed", built.is_sealed},
                         {"libraries", kit.add_libraries(built.libraries)},
                         {"cuda_libraries", kit.add_libraries(built.cuda_libraries)}};
 
@@ -91,8 +93,11 @@ void write_kit(const Recipe& built, const std::string& folder) {
     }
     recipe["objects"][to_string(flavor)] = kept;
   }
+  if (is_shipped) kit.add_file(shipped_mark, "");
   kit.add_file(kit_recipe_file, recipe.dump(2) + "\n");
 }
+
+bool is_shipped(const Recipe& kit) { return fs::exists(kit.path_of(shipped_mark)); }
 
 Recipe read_kit(const std::string& plugin_folder, const std::string& name) {
   const fs::path folder =
@@ -109,6 +114,7 @@ Recipe read_kit(const std::string& plugin_folder, const std::string& name) {
     json.at("name").get_to(recipe.name);
     json.at("learner_sources").get_to(recipe.learner_sources);
     json.at("definitions").get_to(recipe.definitions);
+    json.at("sealed").get_to(recipe.is_sealed);
     json.at("libraries").get_to(recipe.libraries);
     json.at("cuda_libraries").get_to(recipe.cuda_libraries);
     const nlohmann::json& objects = json.at("objects");

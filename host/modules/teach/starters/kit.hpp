@@ -7,7 +7,10 @@
 namespace gpuhost {
 
 // `built` lists all objects of each flavour, the solution's among them.
-void write_kit(const Recipe& built, const std::string& folder);
+void write_kit(const Recipe& built, const std::string& folder, bool is_shipped);
+
+// Whether it was built with gpuhost itself, and so is wherever that gpuhost is installed.
+bool is_shipped(const Recipe& kit);
 
 // Throws an InputError if the plugin has none.
 Recipe read_kit(const std::string& plugin_folder, const std::string& name);

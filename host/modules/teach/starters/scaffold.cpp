@@ -16,27 +16,6 @@ namespace gpuhost {
 namespace {
 
 namespace fs = std::filesystem;
-using Blanks = std::map<std::string, std::string>;
-
-// Replaces each @KEY@ in one pass, so that a value is never searched for keys itself.
-std::string filled_template(const std::string& name, const Blanks& blanks) {
-  const std::string path = installation_root() + "/share/gpuhost/templates/" + name;
-  if (!fs::exists(path)) throw MachineError(path + " is missing; install gpuhost in full");
-  const std::string text = read_source(path);
-  std::string filled;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::size_t end = text[at] == '@' ? text.find('@', at + 1) : std::string::npos;
-    const auto blank =
-        end == std::string::npos ? blanks.end() : blanks.find(text.substr(at + 1, end - at - 1));
-    if (blank == blanks.end()) {
-      filled += text[at];
-    } else {
-      filled += blank->second;
-      at = end;
-    }
-  }
-  return filled;
-}
 
 std::string make_words(const std::vector<std::string>& words) {
   return replace_all(replace_all(shell_words(words), "$", "$$"), "#", "\\#");
@@ -57,6 +36,27 @@ std::string as_code(std::vector<std::string> names, const std::string& folder = 
 
 }  // namespace
 
+// In one pass, so that a value is never searched for keys itself.
+std::string filled_template(const std::string& name,
+                            const std::map<std::string, std::string>& blanks) {
+  const std::string path = installation_root() + "/share/gpuhost/templates/" + name;
+  if (!fs::exists(path)) throw MachineError(path + " is missing; install gpuhost in full");
+  const std::string text = read_source(path);
+  std::string filled;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t end = text[at] == '@' ? text.find('@', at + 1) : std::string::npos;
+    const auto blank =
+        end == std::string::npos ? blanks.end() : blanks.find(text.substr(at + 1, end - at - 1));
+    if (blank == blanks.end()) {
+      filled += text[at];
+    } else {
+      filled += blank->second;
+      at = end;
+    }
+  }
+  return filled;
+}
+
 FolderContents new_plugin_files(const std::string& name) {
   FolderContents files;
   for (const std::string file : {"NAME.cu", "tests/NAME_test.cpp", "CMakeLists.txt", "README.md"}) {
@@ -66,7 +66,7 @@ FolderContents new_plugin_files(const std::string& name) {
 }
 
 FolderContents starter_files(const std::string& name, const Recipe& recipe,
-                             const std::vector<std::string>& plugin_options) {
+                             const std::vector<std::string>& plugin_options, bool hides_answers) {
   FolderContents files;
   for (const std::string& file : recipe.learner_sources) files[file] = starter_source(recipe, file);
   const std::vector<std::string> headers = given_headers(recipe);
@@ -78,6 +78,7 @@ FolderContents starter_files(const std::string& name, const Recipe& recipe,
                                            {"DEFAULTS", defaults.empty() ? "" : defaults + "\n\n"},
                                            {"EXECUTABLE", make_words({executable_path()})},
                                            {"SOURCES", make_words(recipe.learner_sources)},
+                                           {"ANSWERS", hides_answers ? " --no-answers" : ""},
                                            {"PLUGIN", make_words(plugin_options)}});
 
   const std::string task(trim(read_starter_part(recipe, task_file)));
@@ -89,6 +90,7 @@ FolderContents starter_files(const std::string& name, const Recipe& recipe,
                                         {"FILES", as_code(recipe.learner_sources)},
                                         {"GIVEN", headers.empty() ? "" : given},
                                         {"MEMORY", memory_default(defaults)},
+                                        {"ANSWERS", hides_answers ? " --no-answers" : ""},
                                         {"PLUGIN", shell_words(plugin_options)}});
   return files;
 }

@@ -58,12 +58,24 @@ void require_learner_sources(const Recipe& recipe) {
   }
 }
 
-std::string read_starter_part(const Recipe& recipe, const std::string& name) {
+bool holds_solution(const Recipe& recipe) {
+  return std::ranges::none_of(recipe.learner_sources, [&](const std::string& file) {
+    const std::string text = read_source(recipe.path_of(file));
+    return !marks_solution(text) && !unwritten_gaps(text, text).empty();
+  });
+}
+
+std::string find_starter_part(const Recipe& recipe, const std::string& name) {
   const fs::path beside = fs::path(recipe.learner_sources.at(0)).parent_path() / name;
   for (const std::string& path : {recipe.path_of(beside), recipe.path_of(name)}) {
-    if (fs::exists(path)) return read_source(path);
+    if (fs::exists(path)) return path;
   }
   return "";
+}
+
+std::string read_starter_part(const Recipe& recipe, const std::string& name) {
+  const std::string path = find_starter_part(recipe, name);
+  return path.empty() ? "" : read_source(path);
 }
 
 std::string starter_source(const Recipe& recipe, const std::string& file) {

@@ -5,9 +5,11 @@
 
 namespace gpuhost {
 
-// Files of these names in a plugin's folder, or beside its learner's sources, shape the starter.
+// Files of these names in a plugin's folder, or beside its learner's sources, shape the starter
+// and the marks.
 inline constexpr const char* task_file = "TASK.md";
 inline constexpr const char* make_defaults_file = "starter.mk";
+inline constexpr const char* rubric_file = "rubric.ini";
 
 // Throws an InputError unless a learner's files can be put in place of the plugin's.
 void require_learner_sources(const Recipe& recipe);
@@ -15,7 +17,11 @@ void require_learner_sources(const Recipe& recipe);
 // The same, but where the recipe names no learner's sources, they are those that mark a solution.
 Recipe with_learner_sources(Recipe recipe);
 
-// Empty if the plugin has no such file.
+// False for a starter's copy of an exercise, in which the learner's files are still empty.
+bool holds_solution(const Recipe& recipe);
+
+// Its path, and its text. Both are empty if the plugin has no such file.
+std::string find_starter_part(const Recipe& recipe, const std::string& name);
 std::string read_starter_part(const Recipe& recipe, const std::string& name);
 
 // The learner's file with the solution left out.

@@ -23,12 +23,6 @@ constexpr std::size_t most_files_named = 4;
 
 std::string folded_name(const fs::path& path) { return lower_case(path.filename()); }
 
-// Some editors and mail programs make kernels.cu.txt of kernels.cu.
-bool may_be_source(const std::string& file) {
-  const std::string name = folded_name(file);
-  return is_translation_unit(name) || name.ends_with(".cu.txt");
-}
-
 std::string what_is_there(const Paths& files, const std::string& wanted) {
   Paths sources;
   Paths archives;
@@ -72,7 +66,7 @@ Paths files_below(const std::string& folder) {
       throw_missing("more than " + format_count(most_files_searched) + " files to search");
     }
     std::error_code ignored;
-    if (is_litter(walk->path().filename())) {
+    if (is_litter(walk->path().filename()) || walk->path().filename() == exercise_copy_folder) {
       walk.disable_recursion_pending();
     } else if (fs::is_regular_file(walk->symlink_status(ignored))) {
       files.push_back(walk->path().lexically_relative(folder));
@@ -84,6 +78,12 @@ Paths files_below(const std::string& folder) {
 }
 
 bool is_litter(const std::string& name) { return name.starts_with('.') || name == "__MACOSX"; }
+
+// Some editors and mail programs make kernels.cu.txt of kernels.cu.
+bool may_be_source(const std::string& file) {
+  const std::string name = folded_name(file);
+  return is_translation_unit(name) || name.ends_with(".cu.txt");
+}
 
 bool is_archive(const std::string& name) {
   const std::string extension = fs::path(folded_name(name)).extension();

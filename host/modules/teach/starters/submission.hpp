@@ -8,6 +8,9 @@
 
 namespace gpuhost {
 
+// The folder in which a starter has a teacher's own exercise. Nothing in it is the learner's work.
+inline constexpr const char* exercise_copy_folder = "exercise.copy";
+
 class SubmissionError : public InputError {
  public:
   enum class Kind { missing, ambiguous };
@@ -33,6 +36,7 @@ std::vector<std::string> files_below(const std::string& folder);
 // Whether the name is that of something hidden, or left behind by an archiver.
 bool is_litter(const std::string& name);
 
+bool may_be_source(const std::string& file);
 bool is_archive(const std::string& name);
 
 }  // namespace gpuhost

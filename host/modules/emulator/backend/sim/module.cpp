@@ -32,13 +32,14 @@ class CountingBackend final : public EmulatedBackend {
 
   Run count(const Work& work, const Counting& how) override {
     emulator::MeterReading reading;
-    Run result = run([&] {
+    const auto metered = [&] {
       emulator::start_meter({explaining_, how.keeps_cache, how.last_launch});
       const auto stop = [&](void*) { reading = emulator::stop_meter(); };
       const std::unique_ptr<void, decltype(stop)> running(this, stop);  // `work` may throw
       work();
       emulator::await_device();
-    });
+    };
+    Run result = EmulatedBackend::count(metered, how);
     result.skipped_blocks = reading.skipped_blocks;
     result.is_estimate = reading.seconds > 0;
     if (result.is_estimate) result.seconds = reading.seconds;

@@ -13,8 +13,9 @@ struct Invocation {
   std::vector<std::string> arguments;  // the first is a path, or a name on PATH
   std::string folder;                  // empty: the current one
   std::vector<std::pair<std::string, std::string>> environment;  // on top of this process's
-  int shared_descriptor = -1;  // the child gets it as descriptor 3
-  bool merge_output = false;   // standard error goes where standard output does
+  int shared_descriptor = -1;        // the child gets it as descriptor 3
+  bool merge_output = false;         // standard error goes where standard output does
+  bool inherits_environment = true;  // otherwise it gets only `environment`
 };
 
 struct Ending {

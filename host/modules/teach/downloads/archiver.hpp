@@ -1,9 +1,10 @@
-// What is asked of the module that reads archives.
+// What is asked of the module that reads and writes archives.
 #pragma once
 
 #include "host/model/module.hpp"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct UnpackingRoom {
   std::uint64_t entries = 0;
 };
 
-class Unpacker : public Module {
+class Archiver : public Module {
  public:
   static constexpr const char* module_name = "archives";
 
@@ -31,6 +32,9 @@ class Unpacker : public Module {
   // disk is at fault.
   virtual std::vector<UnusedFile> unpack(const std::string& archive, const std::string& folder,
                                          UnpackingRoom& room) const = 0;
+
+  // The bytes of a zip of these contents, by name. Programs and scripts in it are executable.
+  virtual std::string zip(const std::map<std::string, std::string>& files) const = 0;
 };
 
 }  // namespace gpuhost

@@ -1,11 +1,14 @@
-#include "host/modules/compile/jobs/resident_memory.hpp"
+#include "host/modules/compile/jobs/processes.hpp"
 
 #include <gpuhost/text.hpp>
 
 #include <dirent.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -43,7 +46,36 @@ ProcessesByParent list_processes() {
   return processes;
 }
 
+std::set<int> own_children() {
+  std::set<int> children;
+  for (const auto& [parent, use] : list_processes()) {
+    if (parent == getpid()) children.insert(use.id);
+  }
+  return children;
+}
+
 }  // namespace
+
+OrphanSweeper::OrphanSweeper() : older_children_(own_children()) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+// Each that dies may leave orphans in turn.
+OrphanSweeper::~OrphanSweeper() {
+  for (bool has_found = true; has_found;) {
+    has_found = false;
+    for (const int child : own_children()) {
+      if (older_children_.contains(child)) continue;
+      has_found = true;
+      // Its whole group at once, or one that keeps forking would always be a step ahead.
+      const int group = getpgid(child);
+      if (group > 1 && group != getpgrp()) kill(-group, SIGKILL);
+      kill(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+    }
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
 
 std::size_t resident_bytes(int root) {
   ProcessesByParent processes = list_processes();
