@@ -1,6 +1,16 @@
+add_subdirectory(pair)
 add_subdirectory(scale)
-gpuhost_add_test(teaching_tests SOURCES starter_test.cpp grade_test.cpp download_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json DEPENDS plugin_scale)
+
+add_executable(without_landlock without_landlock.cpp)
+target_link_libraries(without_landlock PRIVATE ${SECCOMP_LIBRARY})
+target_include_directories(without_landlock SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIR})
+set_target_properties(without_landlock PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
+
+gpuhost_add_test(teaching_tests
+  SOURCES starter_test.cpp grade_test.cpp download_test.cpp marks_test.cpp confinement_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json DEPENDS plugin_pair plugin_scale without_landlock)
+gpuhost_add_test(marking_tests SOURCES rubric_test.cpp roster_test.cpp
+  LIBRARIES gpuhost_marks gpuhost_rosters)
 
 # Every folder under plugins/ gets these tests, with no edit here.
 get_property(plugins GLOBAL PROPERTY GPUHOST_PLUGINS)

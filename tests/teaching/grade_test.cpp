@@ -24,6 +24,7 @@ TEST_CASE("without a GPU a class is graded on the simulator and what nvcc refuse
   const Rows rows = rows_of(run.out);
   CHECK(rows.at("ptx").at("cases").at(0).at("backend") == "sim");
   CHECK(rows.at("plain").at("cases").at(0).at("backend") == "cpu");
+  CHECK(run.err == Containing("plain lacks 3 points that could not be checked"));
 }
 
 TEST_CASE("each submission gets its own verdict in every format") {
@@ -61,7 +62,7 @@ TEST_CASE("each submission gets its own verdict in every format") {
 
   CHECK(run.out == Containing("7 submissions: 1 ok, 2 wrong, 2 missing, 1 ambiguous, 1 build-f"));
   CHECK(run.err == Containing("notes.txt is not graded"));
-  CHECK(run.err == Containing("building 7 of 7"));
+  CHECK(run.err == Containing("building 4 of 7: no-tail"));
   CHECK(contents(home / "g.csv") == Containing("\n\"'=1+1, \"\"x\"\" <&>\",missing,"));
   CHECK(contents(home / "g.xml") == Containing("=1+1, &quot;x&quot; &lt;&amp;&gt;"));
 
@@ -72,8 +73,9 @@ TEST_CASE("each submission gets its own verdict in every format") {
   CHECK(contents(home / "feedback/own-header.txt") == Containing("'RIGHT' was not declared"));
   CHECK(occurrences(contents(home / "feedback/own-header.txt"), home.path()) == 0);
 
-  // The second time, only what changed is compiled.
-  CHECK(occurrences(run.err, "-c c/o/p/i/e/s/kernels.cu") == 7);
+  // Three are built twice. The fourth fails, and then the starter is tried. The second time, only
+  // what changed is compiled.
+  CHECK(occurrences(run.err, "-c c/o/p/i/e/s/kernels.cu") == 8);
   home.write("class/no-tail.cu", kernels_with(right_body));
   CHECK(occurrences(grade(home, options).err, "-c c/o/p/i/e/s/kernels.cu") == 2);
   check_row(rows_of(contents(home / "g.json")), "no-tail", "ok");

@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 
 // As a learner runs it, with gpuhost not on PATH.
 Finished make(const TemporaryFolder& home, const Arguments& words) {
-  Arguments command{"make", "-C", "mine", "OPTIONS=--backend cpu --samples 1"};
+  Arguments command{"make", "-C", "mine", "OPTIONS=--backend cpu --samples 1",
+                    "GRADE_OPTIONS=--backend cpu"};
   command.insert(command.end(), words.begin(), words.end());
   return run_program(
       {command, home.path(), {{"XDG_CACHE_HOME", home / "cache"}, {"MAKEFLAGS", ""}}});
@@ -157,4 +158,56 @@ TEST_CASE("new --from refuses a plugin whose marks are absent or broken and writ
     CHECK(run.err == Containing(message));
     CHECK_FALSE(fs::exists(home / "mine"));
   }
+}
+
+TEST_CASE("the starter of a teacher's own exercise works where that exercise is not") {
+  if (find_program("make").empty()) return skip("needs make");
+  const fs::path plugins = fs::path(executable()).parent_path() / "../tests/plugins";
+  for (const bool is_built : {false, true}) {
+    const TemporaryFolder home;
+    {
+      const TemporaryFolder teacher;
+      fs::copy(pair_folder(), teacher / "course");
+      fs::copy(plugins / "pair.kit", teacher / "pair.kit", fs::copy_options::recursive);
+      for (const char* name : {"pair.cpu.so", "pair.check.so"})
+        fs::copy(plugins / name, teacher / name);
+      REQUIRE(run_gpuhost({"new", "mine", "--from", is_built ? "pair" : "course", "--plugin-dir",
+                           teacher.path(), "--no-answers"},
+                          {teacher.path()})
+                  .status == 0);
+      fs::copy(teacher / "mine", home / "mine", fs::copy_options::recursive);
+      for (const auto& file : fs::recursive_directory_iterator(home / "mine")) {
+        if (!file.is_regular_file()) continue;
+        CHECK_MESSAGE(occurrences(contents(file.path()), teacher.path()) +
+                              occurrences(contents(file.path()), plain_store) ==
+                          0,
+                      file.path());
+      }
+    }
+    home.write("mine/kernels.cu", pair_with({{"__syncthreads();", ""}}));
+    const Finished graded = make(home, {"grade"});
+    CHECK_MESSAGE(graded.out == Containing("20 of 20  result"), graded.err);
+    CHECK(graded.out == Containing("0 of 5  --check"));
+
+    home.write("mine/kernels.cu", pair_with());
+    const Finished run = make(home, {"run"});
+    CHECK_MESSAGE(run.status == 0, run.err);
+    CHECK(run.out == Containing("Explain the measurements in your notes"));
+  }
+}
+
+TEST_CASE("--no-answers keeps the measurements and the learner's notes take the answer's place") {
+  const TemporaryFolder home;
+  const auto run = [&](const Arguments& command) {
+    return run_gpuhost(command, {home.path()}).out;
+  };
+  CHECK(run({"--plugin", "pair", "--backend", "cpu", "--json", "all.json"}) ==
+        Containing("Because of the cache."));
+  CHECK(run({"report", "all.json", "--no-answers", "--json", "asking.json"}) !=
+        Containing("Because"));
+  CHECK(contents(home / "asking.json") != Containing("Because"));
+  const std::string report = run(
+      {"report", "asking.json", "--report", "-", "--notes", home.write("n.md", "# Why\nLuck.")});
+  CHECK(report == Containing("It was measured.\n\nLuck."));
+  CHECK(report != Containing("Explain the measurements"));
 }

@@ -30,4 +30,22 @@ inline std::string kernels_with(const std::string& body, const std::string& befo
 
 inline const std::string right_body = "if (i < n) out[i] = factor * in[i] + OFFSET;";
 
+inline std::string pair_folder() {
+  return gpuhost::testing::source_folder() + "/tests/teaching/pair";
+}
+
+// The solution of `pair`, with the first of each of these texts replaced.
+inline std::string pair_with(const std::vector<std::pair<std::string, std::string>>& edits = {}) {
+  std::string text = contents(pair_folder() + "/kernels.cu");
+  for (const auto& [old_text, new_text] : edits) {
+    REQUIRE(text.find(old_text) != std::string::npos);
+    text.replace(text.find(old_text), old_text.size(), new_text);
+  }
+  return text;
+}
+
+inline const std::string plain_store = "if (i < n) out[i] = 2 * in[i];";
+inline const std::string plain_launch = "plain<<<blocks_of_64(n), 64>>>(in, out, n);";
+inline const std::string first_line = "#include \"kernels.hpp\"";
+
 }  // namespace teaching

@@ -79,6 +79,9 @@ void grade_starter_and_solution(const std::string& plugin) {
     INFO(run.err);
     CHECK(run.out == Containing("\nsolution,ok,"));
     CHECK(run.out == Containing("\nstarter,wrong,"));
+    const auto last_cells = split(split(run.out, '\n').at(1), ',');
+    CHECK(last_cells.back() != "0");
+    if (backend == "cpu") CHECK(last_cells.end()[-2] == last_cells.back());  // all of the points
     CHECK(contents(home / "feedback/starter.txt") == Containing("begin at "));
   }
 }

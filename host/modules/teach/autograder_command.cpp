@@ -69,30 +69,28 @@ void add_inputs(FolderContents& files, const Arguments& inputs) {
 
 Arguments options_to_pass_on(const GivenOptions& given) {
   Arguments options;
-  for (const char* name : {"timeout", "build-timeout", "confinement", "allow-read"}) {
+  for (const std::string name :
+       {"timeout", "build-timeout", "host:confinement", "host:allow-read"}) {
     for (const std::string& value : given.all(name))
       append(options, {std::string("--") + name, value});
   }
   append(options, {"--memory-limit", given.text("memory-limit", default_memory_mib)});
   if (given.has("no-check")) options.emplace_back("--no-check");
-  if (given.has("rubric")) append(options, {"--rubric", "../rubric.ini"});
+  if (given.has("rubric")) append(options, {"--host:rubric", "../rubric.ini"});
   return options;
 }
 
 }  // namespace
 
 int run_autograder(const Arguments& arguments) {
-  const SortedArguments sorted = sort_arguments(arguments, assignment_options());
-  const auto given = parse_command(assignment_options(), sorted.own, autograder_usage);
-  if (!given) return exit_verified;
-  const std::string& zip = sorted.folder;
-  if (!zip.ends_with(".zip") || !given->has("plugin")) {
+  const auto command = read_grading_command(arguments, assignment_options(), autograder_usage);
+  if (!command) return exit_verified;
+  const auto& [given, words_for_runs, zip, assignment] = *command;
+  if (!zip.ends_with(".zip"))
     throw InputError(
-        "`autograder` needs a file and a plugin: gpuhost autograder FILE.zip --plugin NAME");
-  }
+        "`autograder` needs a file to write: gpuhost autograder FILE.zip --plugin NAME");
   if (!has_module(Archiver::module_name))
     throw MachineError("this gpuhost was built without libarchive, so it cannot write a zip");
-  const Assignment assignment = read_assignment(*given, sorted.for_runs);
   for (const std::string& input : assignment.inputs) {
     if (is_same_file(input, zip)) throw InputError(zip + " is an input too; name another file");
   }
@@ -101,22 +99,22 @@ int run_autograder(const Arguments& arguments) {
   FolderContents files;
   add_gpuhost(files);
   add_inputs(files, assignment.inputs);
-  if (given->has("rubric")) add_files(files, "rubric.ini", given->text("rubric"));
+  if (given.has("rubric")) add_files(files, "rubric.ini", given.text("rubric"));
   const ExerciseCopy copy =
       copy_exercise(assignment.plugin, assignment.recipe, "../exercise", Copy::with_solution);
   for (const auto& [name, contents] : copy.files) files["exercise/" + name] = contents;
 
   Arguments options = copy.options;
-  append(options, options_to_pass_on(*given));
+  append(options, options_to_pass_on(given));
   const GivenOptions for_runs =
-      OptionSet().add("", {{"backend", "B"}, {"seed", "N"}}).parse_known(sorted.for_runs);
+      OptionSet().add("", {{"backend", "B"}, {"seed", "N"}}).parse_known(words_for_runs);
   const bool has_ptx = std::ranges::count(assignment.recipe.flavors, Flavor::cuda) > 0;
   const std::string backend = for_runs.text("backend", has_ptx ? "sim" : "cpu");
   if (backend == "cuda")
     throw InputError("Gradescope has no GPU; leave --backend out, or give sim or cpu");
   if (!for_runs.has("backend")) append(options, {"--backend", backend});
   options.emplace_back("--");
-  append(options, sorted.for_runs);
+  append(options, words_for_runs);
 
   const std::map<std::string, std::string> blanks{{"OPTIONS", shell_words(options)},
                                                   {"NEEDS_NVCC", backend == "cpu" ? "no" : "yes"}};

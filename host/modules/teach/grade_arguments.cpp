@@ -68,11 +68,24 @@ Arguments places_of_solutions(const Plugin& plugin, const GivenOptions& given) {
   return places;
 }
 
-}  // namespace
+struct SortedArguments {
+  Arguments own;
+  Arguments for_runs;
+  std::string folder;
+};
+
+// Any later option gives way to a plugin's of the same name, so that older scripts keep working.
+bool is_of_release_0_1(const std::string& name) {
+  const Arguments names{"plugin", "plugin-dir", "no-check",      "check",        "shard",
+                        "jobs",   "timeout",    "build-timeout", "memory-limit", "csv",
+                        "json",   "junit",      "feedback"};
+  return std::ranges::count(names, name) > 0;
+}
 
 // Which of the other options take a value is for the run command to know. So DIR is the first word
 // that follows no such option, or else the first that is a folder or an archive.
-SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
+SortedArguments sort_arguments(const Arguments& arguments, OptionSet known,
+                               const PluginFacts& facts) {
   add_general_options(known);
   const std::vector<OptionSpec> specs = known.all();
   SortedArguments sorted;
@@ -87,10 +100,18 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   for (auto word = arguments.begin(); word != end; ++word) {
     const std::string option = word->substr(0, word->find('='));
     const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
-      return option == "--" + candidate.name || option == std::string{'-', candidate.letter};
+      const bool is_old = is_of_release_0_1(candidate.name);
+      if (option == "--host:" + candidate.name) return !is_old;
+      return (option == "--" + candidate.name &&
+              (is_old || facts.find_option(candidate.name) == nullptr)) ||
+             option == std::string{'-', candidate.letter};
     });
-    (spec == specs.end() ? others : sorted.own).push_back(*word);
-    const bool value_follows = spec != specs.end() && !spec->value.empty() && option == *word;
+    if (spec == specs.end()) {
+      others.push_back(*word);
+      continue;
+    }
+    sorted.own.push_back("--" + spec->name + word->substr(option.size()));
+    const bool value_follows = !spec->value.empty() && option == *word;
     if (value_follows && word + 1 != end) sorted.own.push_back(*++word);
   }
 
@@ -112,6 +133,33 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known) {
   if (end != arguments.end()) others.insert(others.end(), end + 1, arguments.end());
   return sorted;
 }
+
+void read_assignment(Assignment& assignment, const GivenOptions& given, const Arguments& for_runs,
+                     const PluginFacts& facts) {
+  Arguments& options = assignment.run_options;
+  options = {"--plugin", given.text("plugin")};
+  for (const std::string& folder : given.all("plugin-dir"))
+    options.insert(options.end(), {"--plugin-dir", folder});
+  options.insert(options.end(), for_runs.begin(), for_runs.end());
+  assignment.check = !given.has("no-check");
+  assignment.again = given.has("again");
+  assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
+  assignment.case_seconds = given.number("timeout", 0.001, 1e6).value_or(0);
+  assignment.build_seconds =
+      given.number("build-timeout", 0.001, 1e6).value_or(default_build_seconds);
+  assignment.memory = given.integer("memory-limit", 1, 1 << 30).value_or(0) << 20;
+  assignment.confinement = given.choice("confinement", {"auto", "required", "off"});
+
+  assignment.inputs = input_files(given, for_runs, facts);
+  assignment.secrets = places_of_solutions(assignment.plugin, given);
+
+  const std::string own_rubric = find_starter_part(assignment.recipe, rubric_file);
+  if (!own_rubric.empty()) assignment.rubric.read(own_rubric, facts);
+  assignment.has_teachers_rubric = given.has("rubric");
+  if (given.has("rubric")) assignment.rubric.read(given.text("rubric"), facts);
+}
+
+}  // namespace
 
 Arguments values_among(const Arguments& words) {
   Arguments values;
@@ -137,36 +185,34 @@ OptionSet assignment_options() {
   return options;
 }
 
-Assignment read_assignment(const GivenOptions& given, const Arguments& for_runs) {
-  Assignment assignment{.run_options = {"--plugin", given.text("plugin")}};
-  Arguments& options = assignment.run_options;
-  for (const std::string& folder : given.all("plugin-dir"))
-    options.insert(options.end(), {"--plugin-dir", folder});
-  options.insert(options.end(), for_runs.begin(), for_runs.end());
-  assignment.check = !given.has("no-check");
-  assignment.again = given.has("again");
-  assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
-  assignment.case_seconds = given.number("timeout", 0.001, 1e6).value_or(0);
-  assignment.build_seconds =
-      given.number("build-timeout", 0.001, 1e6).value_or(default_build_seconds);
-  assignment.memory = given.integer("memory-limit", 1, 1 << 30).value_or(0) << 20;
-  assignment.confinement = given.choice("confinement", {"auto", "required", "off"});
+std::optional<GradingCommand> read_grading_command(const Arguments& arguments,
+                                                   const OptionSet& options,
+                                                   const std::string& usage) {
+  OptionSet first_look;
+  add_general_options(first_look.add("", {{"plugin", "NAME"}, plugin_dir_option()}));
+  const GivenOptions early =
+      first_look.parse_known({arguments.begin(), std::ranges::find(arguments, "--")});
+  if (early.has("help")) {
+    parse_command(options, {"--help"}, usage);
+    return {};
+  }
+  apply_general_options(early);
+  if (!early.has("plugin"))
+    throw InputError("name the exercise with --plugin\n" + usage.substr(0, usage.find('\n')));
 
-  assignment.plugin =
-      locate_plugin(given.text("plugin"), "", plugin_folders(given.all("plugin-dir")));
-  assignment.recipe = teaching_recipe(assignment.plugin);
-  require_own_verifier(assignment.recipe);
+  const Plugin plugin =
+      locate_plugin(early.text("plugin"), "", plugin_folders(early.all("plugin-dir")));
+  const Recipe recipe = teaching_recipe(plugin);
+  require_own_verifier(recipe);
   Worker worker;
-  const HeldFile library = find_or_compile_any(assignment.plugin);
+  const HeldFile library = find_or_compile_any(plugin);
   const PluginFacts facts = describe_plugin(worker, {library.path});
-  assignment.inputs = input_files(given, for_runs, facts);
-  assignment.secrets = places_of_solutions(assignment.plugin, given);
 
-  const std::string own_rubric = find_starter_part(assignment.recipe, rubric_file);
-  if (!own_rubric.empty()) assignment.rubric.read(own_rubric, facts);
-  assignment.has_teachers_rubric = given.has("rubric");
-  if (given.has("rubric")) assignment.rubric.read(given.text("rubric"), facts);
-  return assignment;
+  const SortedArguments sorted = sort_arguments(arguments, options, facts);
+  const GivenOptions given = parse_command(options, sorted.own, usage).value();
+  Assignment assignment{plugin, recipe};
+  read_assignment(assignment, given, sorted.for_runs, facts);
+  return GradingCommand{given, sorted.for_runs, sorted.folder, std::move(assignment)};
 }
 
 }  // namespace gpuhost

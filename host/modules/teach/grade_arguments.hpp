@@ -4,23 +4,27 @@
 #include "host/cli/options.hpp"
 #include "host/modules/teach/grading/assignment.hpp"
 
+#include <optional>
+
 namespace gpuhost {
 
-struct SortedArguments {
-  Arguments own;
+struct GradingCommand {
+  GivenOptions given;  // the command's own
   Arguments for_runs;
-  std::string folder;
+  std::string path;  // its operand
+  Assignment assignment;
 };
 
-// Tells the options of `grade` itself from those that it hands to every run.
-SortedArguments sort_arguments(const Arguments& arguments, OptionSet known);
+// The options that say how a submission is judged.
+OptionSet assignment_options();
+
+// Loads the plugin, and tells the command's own options from those that it hands to every run. It
+// is empty after --help. Throws an InputError for a mistake in the options or in a rubric.
+std::optional<GradingCommand> read_grading_command(const Arguments& arguments,
+                                                   const OptionSet& options,
+                                                   const std::string& usage);
 
 // The words, with only what follows the sign of an option such as --input=a.npy.
 Arguments values_among(const Arguments& words);
-
-// The options that say how a submission is judged, and what they ask for. The second loads the
-// plugin, and throws an InputError for a mistake in them or in a rubric.
-OptionSet assignment_options();
-Assignment read_assignment(const GivenOptions& given, const Arguments& for_runs);
 
 }  // namespace gpuhost

@@ -160,47 +160,48 @@ std::string filled_roster(const Roster& roster, const Gradebook& book,
 }  // namespace
 
 int run_grade(const Arguments& arguments) {
-  const SortedArguments sorted = sort_arguments(arguments, grade_options());
-  const auto given = parse_command(grade_options(), sorted.own, grade_usage);
-  if (!given) return exit_verified;
-  if (sorted.folder.empty() || !given->has("plugin")) {
-    throw InputError("`grade` needs a folder and a plugin: gpuhost grade DIR --plugin NAME");
-  }
-  const Shard shard = read_shard(*given);
-  for (const std::string& path : given->all("report")) require_report_format(path);
-  Assignment assignment = read_assignment(*given, sorted.for_runs);
-  assignment.secrets.push_back(sorted.folder);
+  std::optional<GradingCommand> command =
+      read_grading_command(arguments, grade_options(), grade_usage);
+  if (!command) return exit_verified;
+  const GivenOptions& given = command->given;
+  const std::string& path = command->path;
+  Assignment& assignment = command->assignment;
+  if (path.empty())
+    throw InputError("`grade` needs a folder or an archive: gpuhost grade DIR --plugin NAME");
+  const Shard shard = read_shard(given);
+  for (const std::string& file : given.all("report")) require_report_format(file);
+  assignment.secrets.push_back(path);
   const Recipe& recipe = assignment.recipe;
-  const std::optional<Roster> roster = read_roster(*given, recipe);
+  const std::optional<Roster> roster = read_roster(given, recipe);
 
   // Only the runs know which of their arguments name files, so no output may be any of them.
   Arguments inputs = files_of(assignment.plugin);
-  if (fs::is_regular_file(sorted.folder) && !given->has("single")) inputs.push_back(sorted.folder);
-  for (const Arguments& more : {values_among(sorted.for_runs), assignment.inputs,
-                                given->all("rubric"), given->all("roster")}) {
+  if (fs::is_regular_file(path) && !given.has("single")) inputs.push_back(path);
+  for (const Arguments& more : {values_among(command->for_runs), assignment.inputs,
+                                given.all("rubric"), given.all("roster")}) {
     inputs.insert(inputs.end(), more.begin(), more.end());
   }
   const Destinations destinations(
-      *given, {"csv", "json", "junit", "gradebook", "gradescope", "report"}, inputs);
+      given, {"csv", "json", "junit", "gradebook", "gradescope", "report"}, inputs);
   Gradebook book;
   catch_interrupts();  // from here on there are unpacked files to remove
-  const Download download(sorted.folder, recipe.learner_sources, given->has("single"), shard.index);
+  const Download download(path, recipe.learner_sources, given.has("single"), shard.index);
   for (const Submission& submission : download.submissions()) book.grades.push_back({submission});
   book.nobodys_files = download.nobodys_files();
   for (const UnusedFile& file : book.nobodys_files) {
     console::warn(one_line(file.name) + " is not graded, since " + file.reason);
   }
-  if (given->has("feedback")) prepare_feedback_folder(given->text("feedback"), recipe, book.grades);
+  if (given.has("feedback")) prepare_feedback_folder(given.text("feedback"), recipe, book.grades);
   require_outside_submissions(destinations.files(), book.grades);
   std::error_code ignored;
-  if (shard.count > 1 && given->has("feedback") &&
-      fs::equivalent(given->text("feedback") + "/..", sorted.folder, ignored)) {
+  if (shard.count > 1 && given.has("feedback") &&
+      fs::equivalent(given.text("feedback") + "/..", path, ignored)) {
     console::warn(
         "give every shard this same --feedback, or each will count the others' as learners");
   }
   keep_share(book, shard);
 
-  if (given->has("gradescope") && book.grades.size() != 1) {
+  if (given.has("gradescope") && book.grades.size() != 1) {
     throw InputError("--gradescope writes one learner's results, and here are " +
                      count_of(book.grades.size(), "submission") +
                      "; add --single if it is all one");
@@ -215,21 +216,21 @@ int run_grade(const Arguments& arguments) {
   if (!destinations.takes_standard_output()) {
     print(gradebook_table(book));
     const bool has_marks =
-        given->has("single") && !book.grades.empty() && !book.grades[0].cases.empty();
+        given.has("single") && !book.grades.empty() && !book.grades[0].cases.empty();
     if (has_marks) print(marks_text(book, book.grades[0]));
   }
-  destinations.write([&](const std::string& format, const std::string& path) {
+  destinations.write([&](const std::string& format, const std::string& file) {
     if (format == "csv") return gradebook_csv(book);
     if (format == "json") return gradebook_json(book);
     if (format == "junit") return gradebook_junit(book);
     if (format == "gradescope") return gradescope_json(book);
-    if (format == "report") return render_report(class_report(book), path, "letter");
+    if (format == "report") return render_report(class_report(book), file, "letter");
     return filled_roster(roster.value(), book, download.submissions());
   });
   for (const Grade& grade : book.grades) {
-    if (!given->has("feedback")) break;
+    if (!given.has("feedback")) break;
     // A file's name has at most 255 bytes, and `replace_file` needs some of them.
-    replace_file(given->text("feedback") + "/" + grade.name.substr(0, 200) + ".txt",
+    replace_file(given.text("feedback") + "/" + grade.name.substr(0, 200) + ".txt",
                  feedback_text(book, grade));
   }
   if (book.partial) return 128 + interrupt_signal();

@@ -8,6 +8,7 @@
 
 @DEFAULTS@MEMORY ?= device
 OPTIONS ?=
+GRADE_OPTIONS ?=
 REPORT_OPTIONS ?=
 PDF_OPTIONS ?=
 AUTHOR ?=
@@ -21,7 +22,7 @@ notes := $(wildcard notes.md)
 export AUTHOR
 
 exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY)@ANSWERS@ $(OPTIONS)
-grade = $(GPUHOST) grade . --single @PLUGIN@ --memory $(MEMORY)
+grade = $(GPUHOST) grade . --host:single @PLUGIN@ --memory $(MEMORY) $(GRADE_OPTIONS)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
 render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
   $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null

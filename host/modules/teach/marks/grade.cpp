@@ -66,12 +66,12 @@ std::vector<std::string> Solution::variants() const {
 }
 
 const CaseResult* Solution::speed_case(const std::string& variant) const {
-  const CaseResult* longest = nullptr;
+  const CaseResult* largest = nullptr;
   for (const CaseResult& result : cases) {
     if (result.variant != variant || !result.rankable()) continue;
-    if (longest == nullptr || result.seconds.median > longest->seconds.median) longest = &result;
+    if (largest == nullptr || result.bytes >= largest->bytes) largest = &result;
   }
-  return longest;
+  return largest;
 }
 
 const CaseResult* find_twin(const std::vector<CaseResult>& cases, const CaseResult& like) {

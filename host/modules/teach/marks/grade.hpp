@@ -77,7 +77,7 @@ struct Solution {
   std::vector<CaseResult> checked_cases;
 
   std::vector<std::string> variants() const;
-  // The case in which it takes longest, where the cost of a launch matters least. Null if none has
+  // The case that moves the most bytes, where the cost of a launch matters least. Null if none has
   // a time that means something.
   const CaseResult* speed_case(const std::string& variant) const;
 };

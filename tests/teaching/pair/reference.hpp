@@ -1,0 +1,3 @@
+#pragma once
+
+void double_serially(const int* in, int* out, int n);
