@@ -171,6 +171,36 @@ TEST_CASE("a broken compiler is nobody's verdict and a learner cannot fake one")
   check_row(rows_of(grade(home, {"--no-check", "--json", "-"}).out), "one", "build-failed");
 }
 
+TEST_CASE("a compiler or a run that is killed once costs the learner nothing") {
+  const TemporaryFolder home;
+  const std::string kills_its_run =
+      "#include <signal.h>\n#include <unistd.h>\nint once = unlink(\"" + home / "run" +
+      "\") == 0 && kill(getppid(), SIGKILL);";
+  home.write("class/one.cu", kernels_with(right_body, kills_its_run));
+  home.write("run", "");
+  const std::string compiler =
+      home.write("g++", "#!/bin/sh\ncase \"$*\" in *kernels.cu*) rm " + home.write("build", "") +
+                            " && echo 'g++: fatal error: Killed signal terminated program' && exit "
+                            "1;; esac\nexec g++ \"$@\"\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const Outcome run = run_gpuhost({"grade", "class", "--plugin", "scale", "--backend", "cpu",
+                                   "--no-check", "--confinement", "off"},
+                                  {home.path(), {{"GPUHOST_CXX", compiler}}});
+  CHECK_MESSAGE(run.status == 0, run.out << run.err);
+  CHECK_FALSE(std::filesystem::exists(home / "build"));
+  CHECK_FALSE(std::filesystem::exists(home / "run"));
+}
+
+TEST_CASE("a class is graded in the memory that its starter asks for") {
+  const TemporaryFolder home;
+  std::filesystem::copy(scale_folder(), home / "course");
+  home.write("course/starter.mk", "MEMORY ?= managed\n");
+  home.write("class/one/notes.txt", "");
+  const Arguments command{"grade",     "class", "--plugin",   "./course",
+                          "--backend", "cpu",   "--no-check", "--verbose"};
+  CHECK(run_in(home, command).err == Containing("--host:memory managed"));
+}
+
 TEST_CASE("a compiler that does not finish is stopped") {
   const TemporaryFolder home;
   home.write("class/slow.cu", kernels_with(right_body));

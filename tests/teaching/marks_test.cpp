@@ -102,6 +102,16 @@ TEST_CASE("the simulator marks techniques and speed and the feedback says where 
                              "shared memory' | ada |"));
 }
 
+TEST_CASE("a kernel that the simulator cannot run costs only its own points") {
+  if (!has_sim()) return skip("needs the simulator");
+  const TemporaryFolder home;
+  home.write("class/ada.cu",
+             pair_with({{plain_store, R"(asm volatile("mov.u32 %0, %%pm0;" : "=r"(out[0]));)"}}));
+  const Rows rows = rows_of(grade_pair(home, "sim", {"--no-check", "--json", "-"}).out);
+  check_row(rows, "ada", "fault", "pm0");
+  CHECK(rows.at("ada").at("score") == 34);
+}
+
 TEST_CASE("grading again runs only what has changed and a new rubric runs nothing") {
   const TemporaryFolder home;
   home.write("class/ada/kernels.cu", pair_with({{first_line, first_line + "\n#include \"two.h\""},
@@ -211,8 +221,8 @@ TEST_CASE("the autograder's zip grades where it is unpacked") {
   home.write("data/in.txt", "1");
   const Outcome written =
       run_in(home, {"autograder", "lab.zip", "--plugin", "pair", "--backend", "cpu", "--no-check",
-                    "--seed", "918273645", "--input", "data/in.txt", "--rubric",
-                    home.write("r.ini", "result = 3\n")});
+                    "--seed", "918273645", "--input", "data/in.txt", "--allow-read", "data",
+                    "--rubric", home.write("r.ini", "result = 3\n")});
   if (written.status == 3 && occurrences(written.err, "libarchive") > 0)
     return skip("needs libarchive");
   REQUIRE_MESSAGE(written.status == 0, written.err);
@@ -230,4 +240,5 @@ bash run)";
   const std::string results = contents(home / "results/results.json");
   CHECK(nlohmann::json::parse(results).at("score") == 3);
   CHECK(results != Containing("918273645"));
+  CHECK(contents(home / "run") == Containing("--host:allow-read data"));
 }

@@ -78,13 +78,13 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
   CHECK(contents(home / "mine/results.json") == measured);
 
   // This passes at the default size, which fills its blocks, and fails a grading case.
-  home.write("mine/whole.cuh", "#define WHOLE_BLOCKS (n / 256 * 256)\n");
+  home.write("mine/src/util/whole.hh", "#define WHOLE_BLOCKS (n / 256 * 256)\n");
   home.write("mine/kernels.cu", kernels_with("if (i < WHOLE_BLOCKS) out[i] = 3 * in[i] + 7;",
-                                             "#include \"whole.cuh\""));
+                                             "#include \"src/util/whole.hh\""));
   CHECK(make(home, {"run"}).status == 0);
   CHECK(make(home, {"grade"}).out == Containing("1 submission: 1 wrong"));
   CHECK(make(home, {"handin"}).err == Containing("not verified: `make grade` fails"));
-  CHECK(archive_listing(home) == Containing("mine/whole.cuh\n"));
+  CHECK(archive_listing(home) == Containing("mine/src/util/whole.hh\n"));
   CHECK(occurrences(archive_listing(home), "given/") == 0);
 
   home.write("mine/kernels.cu", "no C++");
@@ -150,6 +150,9 @@ TEST_CASE("new --from refuses a plugin whose marks are absent or broken and writ
   const TemporaryFolder home;
   const std::pair<std::string, std::string> expectations[] = {
       {"int x;\n", "leaves nothing for a learner"},
+      {"// BEGIN SOLUTION\n// END SOLUTION\n// Part 2: begin solution\nint x;\n// Part 2: end "
+       "solution\n",
+       "a.cu:3"},
       {"\n// BEGIN SOLUTION\nint x;\n", "a.cu:2: // BEGIN SOLUTION has no // END SOLUTION"}};
   for (const auto& [source, message] : expectations) {
     const Outcome run =

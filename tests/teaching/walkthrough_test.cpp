@@ -73,9 +73,10 @@ void grade_starter_and_solution(const std::string& plugin) {
   REQUIRE(run_gpuhost({"new", "starter", "--from", plugin}, {home / "class"}).status == 0);
 
   for (const std::string& backend : backends()) {
-    const Outcome run = run_gpuhost({"grade", "class", "--plugin", plugin, "--backend", backend,
-                                     "--no-check", "--csv", "-", "--feedback", "feedback"},
-                                    {home.path()});
+    const Outcome run =
+        run_gpuhost({"grade", "class", "--plugin", plugin, "--backend", backend, "--memory",
+                     "device", "--no-check", "--csv", "-", "--feedback", "feedback"},
+                    {home.path()});
     INFO(run.err);
     CHECK(run.out == Containing("\nsolution,ok,"));
     CHECK(run.out == Containing("\nstarter,wrong,"));

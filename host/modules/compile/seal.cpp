@@ -37,9 +37,8 @@ bool is_of_a_library(const std::string& name) {
 void refuse_sealed_header(const Recipe& recipe, const std::string& path) {
   const std::string name = fs::path(path).lexically_normal().lexically_relative(recipe.folder);
   if (!is_translation_unit(path)) {
-    std::vector<std::string> sources = recipe.sources;
-    sources.insert(sources.end(), recipe.cuda_sources.begin(), recipe.cuda_sources.end());
-    if (name.starts_with("..") || std::ranges::count(headers_of(recipe, sources), name) == 0 ||
+    if (is_outside(name) ||
+        std::ranges::count(headers_of(recipe, teachers_sources(recipe)), name) == 0 ||
         std::ranges::count(headers_of(recipe, recipe.learner_sources), name) > 0) {
       return;
     }

@@ -1,6 +1,7 @@
 // `gpuhost autograder`: a zip for Gradescope, which holds this gpuhost, the exercise and two
 // scripts.
 #include "host/cli/standard_output.hpp"
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
 #include "host/modules/report/destinations/destinations.hpp"
 #include "host/modules/teach/commands.hpp"
@@ -58,7 +59,7 @@ void add_gpuhost(FolderContents& files) {
 void add_inputs(FolderContents& files, const Arguments& inputs) {
   for (const std::string& input : inputs) {
     const std::string name = fs::path(input).lexically_normal();
-    if (name.starts_with('/') || name.starts_with("..")) {
+    if (is_outside(name)) {
       throw InputError(input +
                        " cannot go into the zip under that path; put it in or below the current "
                        "folder, and name it from there");
@@ -69,10 +70,10 @@ void add_inputs(FolderContents& files, const Arguments& inputs) {
 
 Arguments options_to_pass_on(const GivenOptions& given) {
   Arguments options;
-  for (const std::string name :
-       {"timeout", "build-timeout", "host:confinement", "host:allow-read"}) {
-    for (const std::string& value : given.all(name))
-      append(options, {std::string("--") + name, value});
+  for (const std::string option :
+       {"--timeout", "--build-timeout", "--host:confinement", "--host:allow-read"}) {
+    const std::string name = option.substr(option.starts_with("--host:") ? 7 : 2);
+    for (const std::string& value : given.all(name)) append(options, {option, value});
   }
   append(options, {"--memory-limit", given.text("memory-limit", default_memory_mib)});
   if (given.has("no-check")) options.emplace_back("--no-check");
@@ -116,8 +117,10 @@ int run_autograder(const Arguments& arguments) {
   options.emplace_back("--");
   append(options, words_for_runs);
 
-  const std::map<std::string, std::string> blanks{{"OPTIONS", shell_words(options)},
-                                                  {"NEEDS_NVCC", backend == "cpu" ? "no" : "yes"}};
+  const std::map<std::string, std::string> blanks{
+      {"OPTIONS", shell_words(options)},
+      {"FILES", shell_words(assignment.recipe.learner_sources)},
+      {"NEEDS_NVCC", backend == "cpu" ? "no" : "yes"}};
   for (const std::string script : {"setup.sh", "run_autograder"}) {
     files[script] = filled_template("autograder/" + script, blanks);
   }

@@ -141,6 +141,12 @@ void read_assignment(Assignment& assignment, const GivenOptions& given, const Ar
   for (const std::string& folder : given.all("plugin-dir"))
     options.insert(options.end(), {"--plugin-dir", folder});
   options.insert(options.end(), for_runs.begin(), for_runs.end());
+  // Learners have written their code for the memory that their Makefile asks for.
+  const GivenOptions chosen =
+      OptionSet().add("", {{"memory", "KIND"}, {"host:memory", "KIND"}}).parse_known(for_runs);
+  const std::string memory = memory_of(assignment.recipe);
+  if (memory == "managed" && chosen.named.empty())
+    options.insert(options.end(), {"--host:memory", memory});
   assignment.check = !given.has("no-check");
   assignment.again = given.has("again");
   assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));

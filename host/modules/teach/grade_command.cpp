@@ -117,7 +117,8 @@ void warn_of_other_uploads(const Gradebook& book) {
   }
 }
 
-// These parts score 0 and stay in the most points, or hiding from the simulator would pay.
+// These parts score 0, and still count towards max_score. Otherwise a learner could skip a
+// technique by writing code that only `cpu` can build.
 void warn_of_unchecked_parts(const Gradebook& book) {
   for (const Grade& grade : book.grades) {
     double points = 0;
@@ -208,7 +209,7 @@ int run_grade(const Arguments& arguments) {
   }
 
   grade_all(book, download, assignment);
-  // Older files are worth more than empty ones.
+  // An interrupt before the first verdict must not replace an earlier gradebook with an empty one.
   if (book.partial && book.grades.empty()) return 128 + interrupt_signal();
 
   warn_of_other_uploads(book);

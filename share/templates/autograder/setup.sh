@@ -11,9 +11,10 @@ apt-get -qq install -y --no-install-recommends g++ binutils libarchive-tools pyt
 chmod +x "$source"/{run_autograder,gpuhost/bin/gpuhost,gpuhost/lib/gpuhost/cuda2cpp}
 [[ $needs_nvcc == no ]] || XDG_DATA_HOME=$source/data bash "$source/gpuhost/share/gpuhost/install-nvcc" --no-libraries
 
-# Grading an empty file runs the solution and tries the compiler. So an image that cannot grade fails
+# Grading empty files runs the solution and tries the compiler. So an image that cannot grade fails
 # here, where the teacher sees it, and not under the first learner.
 trial=$(mktemp -d)
-touch "$trial/empty.cu"
+files=(@FILES@)
+for file in "${files[@]}"; do install -D /dev/null "$trial/$file"; done
 "$source/run_autograder" "$trial" "$trial.json"
 rm -r "$trial" "$trial.json"

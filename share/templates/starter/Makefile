@@ -17,12 +17,13 @@ GPUHOST ?= $(if $(shell command -v gpuhost),gpuhost,$(gpuhost_that_wrote_this))
 gpuhost_that_wrote_this := @EXECUTABLE@
 name := @NAME@
 sources := @SOURCES@
-headers := $(filter-out $(sources) given/% exercise.copy/%,$(wildcard $(foreach e,h hpp cuh inl,*.$(e) */*.$(e))))
+headers := $(filter-out $(sources) given/% exercise.copy/%,$(patsubst ./%,%,$(shell find . \
+  -path '*/.*' -prune -o -type f \( -name '*.cuh' -o -name '*.h' -o -name '*.h[hpx]*' -o -name '*.in[cl]' \) -print)))
 notes := $(wildcard notes.md)
 export AUTHOR
 
 exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY)@ANSWERS@ $(OPTIONS)
-grade = $(GPUHOST) grade . --host:single @PLUGIN@ --memory $(MEMORY) $(GRADE_OPTIONS)
+grade = $(GPUHOST) grade $(1) --host:single @PLUGIN@ --memory $(MEMORY) $(GRADE_OPTIONS)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
 render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
   $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null
@@ -37,7 +38,7 @@ check:
 	$(exercise) --check
 
 grade:
-	$(grade)
+	$(call grade,.)
 
 # In two steps, so that a machine that cannot write a PDF still keeps the results.
 report:
@@ -57,8 +58,11 @@ handin:
 	else \
 	  doubts="it does not build or run"; \
 	fi; \
-	test -n "$$doubts" || $(grade) --quiet >/dev/null || doubts='`make grade` fails'; \
 	tar --create --gzip --file $(name).tar.gz --dereference --transform 's,^,$(name)/,' \
 	  $(sources) $(headers) Makefile $(notes) $$files || exit; \
 	echo "wrote $(name).tar.gz"; \
+	packed=$$(mktemp -d) && tar --extract --file $(name).tar.gz --directory "$$packed"; \
+	test -n "$$doubts" || $(call grade,"$$packed/$(name)") --quiet >/dev/null || \
+	  doubts='`make grade` fails on the files in the archive'; \
+	rm -rf "$$packed"; \
 	test -z "$$doubts" || echo "warning: this work is not verified: $$doubts" >&2

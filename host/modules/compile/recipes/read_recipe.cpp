@@ -150,6 +150,12 @@ Recipe read_recipe(const std::string& path) {
   return recipe;
 }
 
+Words teachers_sources(const Recipe& recipe) {
+  Words files = recipe.sources;
+  files.insert(files.end(), recipe.cuda_sources.begin(), recipe.cuda_sources.end());
+  return files;
+}
+
 Words headers_named_in(const Recipe& recipe, const std::string& file, const std::string& text) {
   Words headers;
   const auto add = [&](const fs::path& name) {

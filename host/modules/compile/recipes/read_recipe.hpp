@@ -19,4 +19,12 @@ std::vector<std::string> headers_named_in(const Recipe& recipe, const std::strin
 // The plugin's headers that `files` include, directly or not.
 std::vector<std::string> headers_of(const Recipe& recipe, std::vector<std::string> files);
 
+// All of its sources but those that a learner writes.
+std::vector<std::string> teachers_sources(const Recipe& recipe);
+
+// Whether a file of this name lies outside the folder from which it is named.
+inline bool is_outside(std::string_view name) {
+  return name.starts_with("..") || name.starts_with('/');
+}
+
 }  // namespace gpuhost

@@ -21,7 +21,7 @@ std::string against_ideal(std::uint64_t count, std::uint64_t ideal) {
   return count == ideal ? "ideal" : "ideal " + format_count(ideal);
 }
 
-std::string counts_text(const Counts& c) {
+std::string counts_text(const Counts& c, bool is_bound_by_latency) {
   std::vector<std::string> parts;
   const auto add = [&](std::uint64_t count, const char* noun, const std::string& aside = "") {
     if (count > 0) {
@@ -32,6 +32,7 @@ std::string counts_text(const Counts& c) {
     return "at most " + format_count(most) + " at one address";
   };
   add(c.sectors, "sector", against_ideal(c.sectors, c.ideal_sectors));
+  if (is_bound_by_latency) add(c.round_trips, "round trip");
   // The turns that atomics take are no bank conflicts, but they are far from ideal.
   const bool has_only_turns = c.shared_atomics > 0 && c.wavefronts == c.ideal_wavefronts;
   add(c.wavefronts, "wavefront",
@@ -90,8 +91,8 @@ std::string launch_text(const KernelRecord& kernel, const DeviceInfo& device) {
 std::string facts_of(const KernelRecord& kernel, const DeviceInfo& device) {
   std::string launch = launch_text(kernel, device);
   if (!kernel.counts || !kernel.estimate) return launch;
-  return std::string(
-      trim(counts_text(*kernel.counts) + roofline_text(kernel, device) + " " + launch));
+  return std::string(trim(counts_text(*kernel.counts, kernel.bound == "latency") +
+                          roofline_text(kernel, device) + " " + launch));
 }
 
 double share_of_time(const LineCounts& line, const KernelRecord& kernel) {

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace gpuhost {
 namespace {
@@ -49,13 +50,8 @@ std::string unused_text(const std::vector<UnusedFile>& files) {
 // An exercise may name the seed in a message of its own, and --check's random orders come from it.
 std::string for_learner(std::string text, const Gradebook& book) {
   const std::uint64_t seed = book.solution.run.seed;
-  for (const std::uint64_t order :
-       {2 * (seed % 1'000'000'000) + 2, 2 * (seed % 1'000'000'000) + 3}) {
-    if (seed == 1) break;  // that is every learner's own
-    for (const char* option : {"--order", "--host:order"}) {
-      text = replace_all(text, fmt::format("; `{} {}` repeats it", option, order), "");
-    }
-  }
+  static const std::regex advice_to_repeat("; `--(host:)?order [0-9]{2,}` repeats it");
+  text = std::regex_replace(text, advice_to_repeat, "");
   for (const std::string& number : {std::to_string(seed), format_count(seed)}) {
     for (const std::string lead : {"seed ", "seed=", "seed: "}) {
       text = replace_all(text, lead + number, lead + "(secret)");

@@ -32,6 +32,14 @@ std::string short_reason_of(const Grade& grade) {
   return reason;
 }
 
+// Work that has fallen back to `cpu` has no time that could stand beside the others' estimates.
+double seconds_of(const Grade& grade, const Gradebook& book) {
+  const bool has_fallen_back = std::ranges::any_of(grade.cases, [&](const CaseResult& result) {
+    return result.backend != book.solution.run.device.backend;
+  });
+  return has_fallen_back ? 0 : grade.seconds();
+}
+
 Json unused_json(const std::vector<UnusedFile>& files) {
   Json list = Json::array();
   for (const UnusedFile& file : files) {
@@ -109,7 +117,8 @@ std::string gradebook_table(const Gradebook& book) {
                                : "time",
                "reason"}};
   for (const Grade& grade : book.grades) {
-    const std::string time = grade.seconds() > 0 ? format_seconds(grade.seconds()) : "";
+    const std::string time =
+        seconds_of(grade, book) > 0 ? format_seconds(seconds_of(grade, book)) : "";
     table.rows.push_back({grade.name + (grade.late ? " (late)" : ""), to_string(grade.status),
                           format_points(grade.score()), time, short_reason_of(grade)});
   }
@@ -131,7 +140,7 @@ std::string gradebook_csv(const Gradebook& book) {
                         who.late, score, score.empty() ? "" : format_points(book.max_score));
   };
   for (const Grade& grade : book.grades) {
-    add_row(grade, to_string(grade.status), grade.reason(), grade.seconds(),
+    add_row(grade, to_string(grade.status), grade.reason(), seconds_of(grade, book),
             format_points(grade.score()));
   }
   for (const Submission& submission : book.not_graded) {
@@ -144,17 +153,18 @@ std::string gradebook_json(const Gradebook& book) {
   Json submissions = Json::array();
   for (const Grade& grade : book.grades) {
     submissions.push_back(learner_json(grade));
-    submissions.back().update({{"status", to_string(grade.status)},
-                               {"message", grade.message},
-                               {"score", grade.score()},
-                               {"max_score", grade.max_score()},
-                               {"marks", marks_json(grade.marks)},
-                               {"seconds", grade.seconds() > 0 ? Json(grade.seconds()) : Json()},
-                               {"wall_seconds", grade.wall_seconds},
-                               {"files", grade.files},
-                               {"unused_files", unused_json(grade.unused)},
-                               {"cases", cases_json(grade.cases)},
-                               {"checked_cases", cases_json(grade.checked_cases)}});
+    submissions.back().update(
+        {{"status", to_string(grade.status)},
+         {"message", grade.message},
+         {"score", grade.score()},
+         {"max_score", grade.max_score()},
+         {"marks", marks_json(grade.marks)},
+         {"seconds", seconds_of(grade, book) > 0 ? Json(seconds_of(grade, book)) : Json()},
+         {"wall_seconds", grade.wall_seconds},
+         {"files", grade.files},
+         {"unused_files", unused_json(grade.unused)},
+         {"cases", cases_json(grade.cases)},
+         {"checked_cases", cases_json(grade.checked_cases)}});
   }
   Json not_graded = Json::array();
   for (const Submission& submission : book.not_graded) {
@@ -207,11 +217,9 @@ std::string gradescope_json(const Gradebook& book) {
                      {"visibility", "visible"}});
   }
   Json leaderboard = Json::array({{{"name", "Score"}, {"value", grade.score()}}});
-  if (grade.seconds() > 0 && std::ranges::all_of(grade.cases, [](const CaseResult& result) {
-        return result.status == Status::skipped || result.rankable();
-      })) {
+  if (seconds_of(grade, book) > 0 && (book.estimated || !book.emulated)) {
     leaderboard.push_back({{"name", book.estimated ? "Estimated time (us)" : "Time (us)"},
-                           {"value", std::round(1e8 * grade.seconds()) / 100},
+                           {"value", std::round(1e8 * seconds_of(grade, book)) / 100},
                            {"order", "asc"}});
   }
   const Json root{{"score", grade.score()},

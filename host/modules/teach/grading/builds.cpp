@@ -6,6 +6,7 @@
 #include "host/system/strings.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace gpuhost {
 namespace {
@@ -52,6 +53,14 @@ void require_working_compiler(Target target) {
   }
 }
 
+// These get only a second try, since a learner's #error could print the same words.
+bool looks_like_machines_fault(const std::string& log) {
+  return std::ranges::any_of(
+      std::array{"No space left", "quota exceeded", "signal", "out of memory",
+                 "internal compiler error", "Input/output error", "Resource temporarily"},
+      [&](const char* words) { return contains(log, words); });
+}
+
 // Builds the exercise's own files as if a learner had handed them in. Empty if that works.
 std::string why_own_files_fail(const Recipe& recipe, Target target) {
   Arguments files;
@@ -73,6 +82,7 @@ void build_submission(Grade& grade, const Assignment& assignment, const Passes& 
   } catch (const BuildError& error) {
     grade.fail(GradeStatus::build_failed, error.what());
     grade.log = error.log;
+    grade.may_pass_next_time = looks_like_machines_fault(error.log);
   }
 }
 
@@ -92,10 +102,8 @@ void confirm_build_failures(std::vector<Grade>& grades, const Assignment& assign
   if (rules_are_at_fault) confinement.give_up(cause);
 
   for (Grade& grade : grades) {
-    // A full disk gets only a second try, since a learner's #error could print the same words.
-    const bool met_full_disk =
-        contains(grade.log, "No space left") || contains(grade.log, "quota exceeded");
-    if (!is_in_doubt(grade) || !(rules_are_at_fault || met_full_disk)) continue;
+    if (!is_in_doubt(grade) || !(rules_are_at_fault || grade.may_pass_next_time)) continue;
+    grade.may_pass_next_time = false;
     static_cast<Judgement&>(grade) = {};
     build_submission(grade, assignment, passes);
   }

@@ -188,6 +188,7 @@ void Confinement::give_up(const std::string& cause) {
   if (is_required_) throw MachineError("nobody is graded: " + text);
   console::warn("submissions are NOT confined, and run with your rights: " + text +
                 "; `--confinement required` makes this an error");
+  has_given_up_ = true;
   set(false);
 }
 

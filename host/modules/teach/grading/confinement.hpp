@@ -38,8 +38,12 @@ class Confinement {
     return work();
   }
 
-  // Where they are. It says so plainly, or throws a MachineError if confinement is required.
+  // Lifts the rules, because they fail the teacher's own code. It says so plainly, or throws a
+  // MachineError if confinement is required.
   void give_up(const std::string& cause);
+
+  // The exercise then reads something that is not known, so no record of a run can be trusted.
+  bool has_given_up() const { return has_given_up_; }
 
  private:
   void set(bool is_on);
@@ -47,6 +51,7 @@ class Confinement {
   TemporaryFolder folder_;
   bool is_required_;
   bool is_on_ = false;
+  bool has_given_up_ = false;
 };
 
 }  // namespace gpuhost

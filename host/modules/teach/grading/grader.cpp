@@ -100,7 +100,9 @@ void shorten_paths(Grade& grade, const Recipe& recipe) {
   const fs::path root = grade.path;
   const auto shorten = [&](std::string& text) {
     for (const std::string& folder : {fs::weakly_canonical(root).string(), recipe.folder}) {
-      text = replace_all(text, folder + "/", "");
+      // nvcc is given the path with apostrophes for its quotation marks.
+      text = replace_all(replace_all(text, folder + "/", ""), replace_all(folder, "\"", "'") + "/",
+                         "");
     }
   };
   for (std::string* text : {&grade.message, &grade.log}) shorten(*text);
@@ -146,7 +148,7 @@ void build_and_run(Gradebook& book, const Download& download, const Assignment& 
     prints[i] = find_files(grade, recipe);
     grade.is_final = prints[i].empty();
     if (grade.is_final) return;
-    if (std::optional<Judgement> judgement = records.judgement(prints[i] + book.confinement)) {
+    if (auto judgement = confinement.has_given_up() ? std::nullopt : records.judgement(prints[i])) {
       static_cast<Judgement&>(grade) = std::move(*judgement);
       grade.is_final = true;
       ++recalled;
@@ -156,7 +158,7 @@ void build_and_run(Gradebook& book, const Download& download, const Assignment& 
     build_submission(grade, assignment, passes);
   });
   if (recalled > 0) {
-    console::inform("keeping the earlier outcome of " + count_of(recalled, "unchanged submission") +
+    console::inform("keeping the earlier results of " + count_of(recalled, "unchanged submission") +
                     "; --again runs all anew");
   }
   confirm_build_failures(grades, assignment, passes, confinement);
@@ -164,7 +166,8 @@ void build_and_run(Gradebook& book, const Download& download, const Assignment& 
 
   const auto settle = [&](std::size_t i) {
     shorten_paths(grades[i], recipe);
-    records.keep(prints[i] + book.confinement, grades[i]);
+    if (!grades[i].may_pass_next_time && !confinement.has_given_up())
+      records.keep(prints[i], grades[i]);
     grades[i].is_final = true;
   };
   for (std::size_t i = 0; i < grades.size(); ++i) {

@@ -33,7 +33,7 @@ std::string why_it_failed(const GradingRun& run) {
   for (const CaseResult& result : run.results ? run.results->cases : std::vector<CaseResult>{}) {
     if (result.status != Status::ok && result.status != Status::skipped) return result.message;
   }
-  return run.last_message();
+  return run.last_message().empty() ? "it " + run.to_string() : run.last_message();
 }
 
 void choose_targets(Pass& pass, const DeviceInfo& device) {
@@ -136,12 +136,11 @@ SolutionRun Passes::try_solution(const Arguments& options, bool checks) {
                                  std::ranges::none_of(options, [](const std::string& word) {
                                    return word.starts_with("--backend");
                                  });
-  std::string why_unconfined;
+
   if (confinement_.is_on() && (!is_good(run) || may_have_lost_gpu)) {
     GradingRun free = confinement_.without_rules([&] { return run_solution(options); });
     if (is_good(free) && (!is_good(run) || !free.results->run.device.emulated)) {
-      why_unconfined = is_good(run) ? "it cannot use the GPU" : why_it_failed(run);
-      if (why_unconfined.empty()) why_unconfined = "it " + run.to_string();
+      confinement_.give_up(is_good(run) ? "it cannot use the GPU" : why_it_failed(run));
     }
     run = std::move(free);
   }
@@ -151,7 +150,7 @@ SolutionRun Passes::try_solution(const Arguments& options, bool checks) {
     throw MachineError("nothing is graded, since the exercise's own solution does not pass here" +
                        std::string(checks ? " under --check; --no-check leaves that out" : ""));
   }
-  return {std::move(*run.results), run.seconds, run.peak_memory, why_unconfined};
+  return {std::move(*run.results), run.seconds, run.peak_memory};
 }
 
 Pass Passes::calibrate(bool checks, const Records& records, Gradebook& book) {
@@ -160,8 +159,7 @@ Pass Passes::calibrate(bool checks, const Records& records, Gradebook& book) {
   const std::string what = checks ? "checked solution" : "solution";
   const std::optional<SolutionRun> recalled = records.solution_run(what);
   const SolutionRun run = recalled ? *recalled : try_solution(pass.options, checks);
-  if (!recalled) records.keep(what, run);
-  if (!run.why_unconfined.empty() && confinement_.is_on()) confinement_.give_up(run.why_unconfined);
+  if (!recalled && !confinement_.has_given_up()) records.keep(what, run);
 
   pass.due = run.results.cases;
   std::erase_if(pass.due, [](const CaseResult& one) { return one.status == Status::skipped; });

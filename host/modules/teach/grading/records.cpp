@@ -64,6 +64,9 @@ Records::Records(const Assignment& assignment, const Arguments& gpus)
   }
   for (const std::string& input : assignment.inputs) add_stamps(print, fs::absolute(input));
 
+  for (const std::string& library : assignment.recipe.libraries)
+    add_stamps(print, assignment.recipe.path_of(library));
+
   const Plugin& plugin = assignment.plugin;
   if (!plugin.built) {
     print.add(fingerprint_of(plugin, Flavor::cuda))
@@ -84,16 +87,14 @@ std::string Records::recall(const std::string& what) const {
 }
 
 void Records::keep(const std::string& what, const SolutionRun& run) const {
-  cache::store(
-      name_of(what),
-      bytes_of(Json::array({run.results, run.seconds, run.peak_memory, run.why_unconfined})));
+  cache::store(name_of(what), bytes_of(Json::array({run.results, run.seconds, run.peak_memory})));
 }
 
 std::optional<SolutionRun> Records::solution_run(const std::string& what) const {
   const std::string bytes = recall(what);
   if (bytes.empty()) return {};
   const Json list = Json::from_cbor(bytes);
-  return SolutionRun{list[0].get<Results>(), list[1], list[2], list[3]};
+  return SolutionRun{list[0].get<Results>(), list[1], list[2]};
 }
 
 void Records::keep(const std::string& what, const Judgement& judgement) const {

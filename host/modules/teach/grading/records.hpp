@@ -14,7 +14,6 @@ struct SolutionRun {
   Results results;
   double seconds = 0;
   std::size_t peak_memory = 0;
-  std::string why_unconfined;  // if it works only so
 };
 
 class Records {

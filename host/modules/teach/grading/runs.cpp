@@ -2,6 +2,7 @@
 
 #include "host/modules/compile/recipes/source_text.hpp"
 #include "host/modules/report/terminal/explanation_text.hpp"
+#include "host/system/strings.hpp"
 
 #include <fmt/core.h>
 #include <gpuhost/support/kernel_records.hpp>
@@ -46,6 +47,14 @@ std::string explanation_of(const std::string& variant, const Results& results, c
   return explanation_text(explanation, {.width = 96});
 }
 
+bool has_given_up(const GradingRun& run) {
+  return run.excess.empty() && run.status != exit_verified && run.status != exit_failed;
+}
+
+bool hung_as_it_loaded(const GradingRun& run, const Pass& pass) {
+  return !run.results && run.seconds >= pass.case_seconds && contains(run.output, "cannot load");
+}
+
 class SubmissionRunner {
  public:
   SubmissionRunner(Grade& grade, const Passes& passes, const Solution& solution)
@@ -61,8 +70,13 @@ class SubmissionRunner {
     }
     if (variants.empty()) return;
     const GradingRun together = run_only(pass, variants);
-    if (together.excess.empty() || variants.size() == 1) return judge(pass, together, variants);
-    // A run that passes a limit is stopped whole, so this finds out which variant is to blame.
+    if (has_given_up(together)) passes_.require_working_machine(pass);
+    // A run that is stopped, or gives up, does so whole. Running each variant alone finds the one
+    // to blame, and is a second try if the machine was at fault for a moment.
+    const bool tries_again = has_given_up(together)
+                                 ? !hung_as_it_loaded(together, pass)
+                                 : !together.excess.empty() && variants.size() > 1;
+    if (!tries_again) return judge(pass, together, variants);
     for (const std::string& variant : variants) judge(pass, run_only(pass, {variant}), {variant});
   }
 
@@ -86,19 +100,16 @@ class SubmissionRunner {
       return stop(variants, run.timed_out ? GradeStatus::timeout : GradeStatus::fault,
                   mode + "the run " + run.excess);
     }
-    if (run.status != exit_verified && run.status != exit_failed) {
-      passes_.require_working_machine(pass);
-    }
+
     if (run.results) take_cases(pass, *run.results, variants);
     if (run.status == exit_verified) return require_every_case(pass, variants);
 
     const std::string cause = run.last_message();
     const std::string message = mode + (cause.empty() ? "the run " + run.to_string() : cause);
-    if (!run.results && run.seconds >= pass.case_seconds) {
-      stop(variants, GradeStatus::timeout, message);  // it hangs as it is loaded
-    } else {
-      grade_.fail(GradeStatus::fault, message);
-    }
+    if (hung_as_it_loaded(run, pass)) return stop(variants, GradeStatus::timeout, message);
+    grade_.fail(GradeStatus::fault, message);
+    if (has_given_up(run)) stop(variants, GradeStatus::fault, message);
+    grade_.may_pass_next_time = grade_.may_pass_next_time || run.signal != 0;
   }
 
   void take_cases(const Pass& pass, const Results& results, const Arguments& variants) {

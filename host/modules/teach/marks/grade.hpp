@@ -25,7 +25,7 @@ struct Judgement {
   std::vector<CaseResult> checked_cases;  // under --check
   double wall_seconds = 0;                // of both runs
 
-  // By variant: why a limit stopped its run, and what --explain says of its kernels.
+  // By variant: why its run was stopped, and what --explain says of its kernels.
   std::map<std::string, std::string> why_stopped;
   std::map<std::string, std::string> explanations;
 
@@ -64,6 +64,7 @@ struct Grade : Submission, Judgement {
   std::string advice;              // where the starter is still empty
   bool is_final = false;           // false where an interrupt came first
   std::vector<Mark> marks;
+  bool may_pass_next_time = false;  // its failure looks like the machine's, so it is not kept
 
   double score() const;
   double max_score() const;

@@ -40,7 +40,12 @@ class VariantMarker {
     if (!due_.empty()) add(result(), points_.result);
     if (!cases_of(variant_, solution_.checked_cases).empty()) add(check(), points_.check);
     const Arguments names = techniques();
-    for (const std::string& name : names) add(technique(name), points_.techniques / names.size());
+    // Rounded as running totals, so that the parts add up: 5.33, 5.34 and 5.33 for 16.
+    const auto up_to = [&](std::size_t count) {
+      return rounded_points(points_.techniques * count / names.size());
+    };
+    for (std::size_t i = 0; i < names.size(); ++i)
+      add(technique(names[i]), up_to(i + 1) - up_to(i));
     if (!due_.empty()) add(speed(), points_.speed);
   }
 

@@ -45,13 +45,9 @@ std::string cmake_lists(const Recipe& recipe) {
          cmake_line("DEFINITIONS", recipe.definitions) + cmake_line("FLAVORS", flavors) + ")\n";
 }
 
-bool is_outside(const std::string& name) { return name.starts_with("..") || name.starts_with('/'); }
-
 FolderContents copy_sources(const Recipe& recipe, Copy what) {
-  Words names = recipe.sources;
-  for (const Words* more : {&recipe.learner_sources, &recipe.cuda_sources}) {
-    names.insert(names.end(), more->begin(), more->end());
-  }
+  Words names = teachers_sources(recipe);
+  names.insert(names.end(), recipe.learner_sources.begin(), recipe.learner_sources.end());
   for (const std::string& header : headers_of(recipe, names)) names.push_back(header);
 
   FolderContents files{{"CMakeLists.txt", cmake_lists(recipe)}};

@@ -21,14 +21,6 @@ std::string make_words(const std::vector<std::string>& words) {
   return replace_all(replace_all(shell_words(words), "$", "$$"), "#", "\\#");
 }
 
-std::string memory_default(const std::string& make_defaults) {
-  for (const std::string_view line : split(make_defaults, '\n')) {
-    const auto sides = split(line.substr(0, line.find('#')), '=');
-    if (line.starts_with("MEMORY") && sides.size() == 2) return std::string(trim(sides[1]));
-  }
-  return "device";
-}
-
 std::string as_code(std::vector<std::string> names, const std::string& folder = "") {
   for (std::string& name : names) name = "`" + folder + name + "`";
   return list_of(names);
@@ -89,7 +81,7 @@ FolderContents starter_files(const std::string& name, const Recipe& recipe,
                                         {"TASK", (task.empty() ? "# " + recipe.name : task) + "\n"},
                                         {"FILES", as_code(recipe.learner_sources)},
                                         {"GIVEN", headers.empty() ? "" : given},
-                                        {"MEMORY", memory_default(defaults)},
+                                        {"MEMORY", memory_of(recipe)},
                                         {"ANSWERS", hides_answers ? " --no-answers" : ""},
                                         {"PLUGIN", shell_words(plugin_options)}});
   return files;

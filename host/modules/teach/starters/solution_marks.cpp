@@ -39,18 +39,18 @@ bool is_mark(std::string_view line, std::string_view mark) {
 bool begins_solution(std::string_view line) { return is_mark(line, "BEGINSOLUTION"); }
 bool ends_solution(std::string_view line) { return is_mark(line, "ENDSOLUTION"); }
 
-// A mark beside code, or one in other words. A comment that only speaks of the solution has that in
-// mid-sentence.
+// A mark beside code, behind its label, or in other words. A comment that only speaks of the
+// solution has that in mid-sentence, and in small letters.
 bool has_stray_mark(std::string_view line) {
   if (begins_solution(line) || ends_solution(line)) return false;
   const std::string letters = letters_of_comment(line);
   for (const std::string edge : {"BEGIN", "START", "END", "STOP"}) {
     for (const std::string& mark :
          {edge + "SOLUTION", edge + "OFSOLUTION", edge + "OFTHESOLUTION", "SOLUTION" + edge}) {
-      if (letters.starts_with(mark)) return true;
+      if (letters.starts_with(mark) || letters.ends_with(mark)) return true;
     }
   }
-  return false;
+  return !letters.empty() && (contains(line, "BEGIN SOLUTION") || contains(line, "END SOLUTION"));
 }
 
 // The nearest lines above and below that are not blank.

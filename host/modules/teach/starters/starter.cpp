@@ -18,12 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-Words teachers_sources(const Recipe& recipe) {
-  Words files = recipe.sources;
-  files.insert(files.end(), recipe.cuda_sources.begin(), recipe.cuda_sources.end());
-  return files;
-}
-
 }  // namespace
 
 Recipe with_learner_sources(Recipe recipe) {
@@ -78,6 +72,15 @@ std::string read_starter_part(const Recipe& recipe, const std::string& name) {
   return path.empty() ? "" : read_source(path);
 }
 
+std::string memory_of(const Recipe& recipe) {
+  const std::string make_defaults = read_starter_part(recipe, make_defaults_file);
+  for (const std::string_view line : split(make_defaults, '\n')) {
+    const auto sides = split(line.substr(0, line.find('#')), '=');
+    if (line.starts_with("MEMORY") && sides.size() == 2) return std::string(trim(sides[1]));
+  }
+  return "device";
+}
+
 std::string starter_source(const Recipe& recipe, const std::string& file) {
   return without_solution(read_source(recipe.path_of(file)), recipe.path_of(file));
 }
@@ -86,7 +89,7 @@ std::vector<std::string> given_headers(const Recipe& recipe) {
   std::vector<std::string> headers = headers_of(recipe, recipe.learner_sources);
   for (const std::string& file : recipe.learner_sources) std::erase(headers, file);
   for (const std::string& header : headers) {
-    if (header.starts_with("..") || header.starts_with('/')) {
+    if (is_outside(header)) {
       throw InputError("a learner's file of '" + recipe.name + "' includes " + header +
                        ", which is outside the plugin's folder; move it in");
     }

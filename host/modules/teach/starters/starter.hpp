@@ -24,6 +24,9 @@ bool holds_solution(const Recipe& recipe);
 std::string find_starter_part(const Recipe& recipe, const std::string& name);
 std::string read_starter_part(const Recipe& recipe, const std::string& name);
 
+// "device" or "managed", as the starter's Makefile has it.
+std::string memory_of(const Recipe& recipe);
+
 // The learner's file with the solution left out.
 std::string starter_source(const Recipe& recipe, const std::string& file);
 
