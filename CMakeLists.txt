@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpuhost VERSION 0.1.0 LANGUAGES CXX
+project(gpuhost VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Checks, times and explains CUDA kernels, with or without a GPU")
 
 option(GPUHOST_WERROR "Treat compiler warnings as errors" OFF)
