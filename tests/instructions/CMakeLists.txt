@@ -1,4 +1,4 @@
-# Holds the simulator's instructions to what a GPU answered; see share/docs/simulator-proof.md.
+# Holds the simulator's instructions to what a GPU answered; see README.md.
 file(GLOB families CONFIGURE_DEPENDS *_forms.cpp)
 add_executable(instruction_proof answers.cpp device.cpp form.cpp main.cpp operands.cpp
   pictures.cpp ${families})

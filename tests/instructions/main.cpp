@@ -1,5 +1,5 @@
 // Records what a GPU answers for each form, and holds the simulator to it. See
-// share/docs/simulator-proof.md.
+// tests/instructions/README.md.
 #include <sys/wait.h>
 #include <unistd.h>
 

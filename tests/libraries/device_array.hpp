@@ -1,5 +1,5 @@
 // What the tests of the libraries share. They use NVIDIA's headers and nothing of the stand-ins, so
-// the same program checks the real libraries on a GPU: see share/docs/library-stand-ins.md.
+// the same program checks the real libraries on a GPU: see tests/libraries/README.md.
 #pragma once
 
 #include <cublas_v2.h>
