@@ -1,4 +1,4 @@
-# The readers of fat binaries and PTX under damaged input. architecture.md says how to fuzz them.
+# The readers of fat binaries and PTX under damaged input. README.md says how to fuzz them.
 get_property(parts GLOBAL PROPERTY GPUHOST_PARTS)
 list(FILTER parts INCLUDE REGEX "^emulator_(runtime|api|counts|textures|ptx.*)$")
 
