@@ -67,6 +67,7 @@ TEST_CASE("a mistake in a rubric is named") {
       {"sped = 1", "did you mean 'speed'?"},
       {"[tile]\nspeed = 1", "did you mean 'tiled'?"},
       {"speed = 2,5", "speed is '2,5'"},
+      {"", "sets nothing"},
       {"speed = -1", "from 0 to"},
       {"speed = nan", "from 0 to"},
       {"speed =", "speed is ''"},

@@ -39,6 +39,7 @@ Tree read_tree(const std::string& path) {
         fmt::format("{}:{}: {}; a rubric has lines such as `speed = 5` and `[VARIANT]`", path,
                     error.line(), error.message()));
   }
+  if (tree.empty()) throw InputError(path + " sets nothing; write lines such as `speed = 5`");
   return tree;
 }
 
