@@ -45,8 +45,9 @@ Symbols read_symbols(const std::string& library) {
   Symbols symbols;
   for (const Elf64_Shdr& table : sections) {
     if (table.sh_type != (header[0].e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB) ||
-        table.sh_link >= sections.size())
+        table.sh_link >= sections.size()) {
       continue;
+    }
     const Elf64_Shdr& strings = sections[table.sh_link];
     auto names = read_items<char>(file, strings.sh_offset, strings.sh_size);
     names.push_back(0);

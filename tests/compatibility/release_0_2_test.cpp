@@ -18,8 +18,9 @@ std::string file_of_release(const std::string& name) {
 
 void check_has_words(const std::string& text, std::string_view words, const std::string& before,
                      const std::string& after) {
-  for (const std::string_view word : split(words, ' '))
+  for (const std::string_view word : split(words, ' ')) {
     CHECK(text == Containing(before + std::string(word) + after));
+  }
 }
 
 // Of each value that is no object or array, as "/results/0/status".
@@ -105,6 +106,7 @@ TEST_CASE("results that release 0.2 has stored open whole") {
   const nlohmann::json again = leaves_of(run_gpuhost({"report", stored, "--json", "-"}).out);
   const nlohmann::json before = leaves_of(read_file(stored, 1 << 20));
   REQUIRE(before.size() > 500);
-  for (const auto& leaf : before.items())
+  for (const auto& leaf : before.items()) {
     CHECK_MESSAGE(again.value(leaf.key(), nlohmann::json()) == leaf.value(), leaf.key());
+  }
 }

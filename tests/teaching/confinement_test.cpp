@@ -134,8 +134,9 @@ class Probing {
     REQUIRE(message == Containing("worked: "));
     Names names;
     for (const auto name :
-         split(std::string_view(message).substr(message.find("worked: ") + 8), ' '))
+         split(std::string_view(message).substr(message.find("worked: ") + 8), ' ')) {
       names.emplace(name);
+    }
     return names;
   }
 

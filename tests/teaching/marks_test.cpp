@@ -223,8 +223,9 @@ TEST_CASE("the autograder's zip grades where it is unpacked") {
       run_in(home, {"autograder", "lab.zip", "--plugin", "pair", "--backend", "cpu", "--no-check",
                     "--seed", "918273645", "--input", "data/in.txt", "--allow-read", "data",
                     "--rubric", home.write("r.ini", "result = 3\n")});
-  if (written.status == 3 && occurrences(written.err, "libarchive") > 0)
+  if (written.status == 3 && occurrences(written.err, "libarchive") > 0) {
     return skip("needs libarchive");
+  }
   REQUIRE_MESSAGE(written.status == 0, written.err);
   std::filesystem::remove_all(home / "data");
   home.write("submission/lab/mine.cu", pair_with({{"2 * in[i]", "3 * in[i]"}}));

@@ -5,6 +5,8 @@
 #include <gpuhost/error.hpp>
 #include <gpuhost/testing.hpp>
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 namespace {

@@ -172,8 +172,9 @@ TEST_CASE("the starter of a teacher's own exercise works where that exercise is 
       const TemporaryFolder teacher;
       fs::copy(pair_folder(), teacher / "course");
       fs::copy(plugins / "pair.kit", teacher / "pair.kit", fs::copy_options::recursive);
-      for (const char* name : {"pair.cpu.so", "pair.check.so"})
+      for (const char* name : {"pair.cpu.so", "pair.check.so"}) {
         fs::copy(plugins / name, teacher / name);
+      }
       REQUIRE(run_gpuhost({"new", "mine", "--from", is_built ? "pair" : "course", "--plugin-dir",
                            teacher.path(), "--no-answers"},
                           {teacher.path()})

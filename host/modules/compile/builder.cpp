@@ -77,8 +77,9 @@ HeldFile compile_source(const SourceFile& source, const std::vector<SourceFile>&
       const auto is_own = [&](const SourceFile& file) {
         return file.is_learners && file.path == path;
       };
-      if (fs::exists(path) && std::ranges::none_of(sources, is_own))
+      if (fs::exists(path) && std::ranges::none_of(sources, is_own)) {
         refuse_sealed_header(recipe, path);
+      }
     };
   }
   return compile_object(object, toolchain, options);

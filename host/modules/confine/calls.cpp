@@ -107,8 +107,9 @@ void refuse_changes_to_files(const Filter& filter) {
 void refuse_the_unknown(const Filter& filter) {
   filter.refuse("io_uring_setup clone3 openat2 bpf perf_event_open", {}, ENOSYS);
   constexpr int first_after_linux_6_4 = 451;
-  for (int number = first_after_linux_6_4; number < 512; ++number)
+  for (int number = first_after_linux_6_4; number < 512; ++number) {
     filter.refuse(number, {}, ENOSYS);
+  }
 }
 
 }  // namespace

@@ -87,11 +87,13 @@ int run_autograder(const Arguments& arguments) {
   const auto command = read_grading_command(arguments, assignment_options(), autograder_usage);
   if (!command) return exit_verified;
   const auto& [given, words_for_runs, zip, assignment] = *command;
-  if (!zip.ends_with(".zip"))
+  if (!zip.ends_with(".zip")) {
     throw InputError(
         "`autograder` needs a file to write: gpuhost autograder FILE.zip --plugin NAME");
-  if (!has_module(Archiver::module_name))
+  }
+  if (!has_module(Archiver::module_name)) {
     throw MachineError("this gpuhost was built without libarchive, so it cannot write a zip");
+  }
   for (const std::string& input : assignment.inputs) {
     if (is_same_file(input, zip)) throw InputError(zip + " is an input too; name another file");
   }
@@ -111,8 +113,9 @@ int run_autograder(const Arguments& arguments) {
       OptionSet().add("", {{"backend", "B"}, {"seed", "N"}}).parse_known(words_for_runs);
   const bool has_ptx = std::ranges::count(assignment.recipe.flavors, Flavor::cuda) > 0;
   const std::string backend = for_runs.text("backend", has_ptx ? "sim" : "cpu");
-  if (backend == "cuda")
+  if (backend == "cuda") {
     throw InputError("Gradescope has no GPU; leave --backend out, or give sim or cpu");
+  }
   if (!for_runs.has("backend")) append(options, {"--backend", backend});
   options.emplace_back("--");
   append(options, words_for_runs);
@@ -125,8 +128,9 @@ int run_autograder(const Arguments& arguments) {
     files[script] = filled_template("autograder/" + script, blanks);
   }
   replace_file(zip, load_module<Archiver>().zip(files));
-  if (!for_runs.has("seed"))
+  if (!for_runs.has("seed")) {
     console::inform("with no --seed, it grades on the inputs that learners see");
+  }
   print(fmt::format("Wrote {}, which grades {} on {}. Upload it as the assignment's autograder.\n",
                     zip, assignment.recipe.name, backend));
   return exit_verified;

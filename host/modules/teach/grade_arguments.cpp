@@ -50,8 +50,9 @@ Arguments input_files(const GivenOptions& given, const Arguments& for_runs,
   std::erase_if(words,
                 [&](const std::string& word) { return !fs::is_regular_file(word, failure); });
   for (const std::string& path : given.all("allow-read")) {
-    if (!fs::exists(path, failure))
+    if (!fs::exists(path, failure)) {
       throw InputError("--allow-read " + path + ": no such file or folder");
+    }
     words.push_back(path);
   }
   return words;
@@ -138,15 +139,17 @@ void read_assignment(Assignment& assignment, const GivenOptions& given, const Ar
                      const PluginFacts& facts) {
   Arguments& options = assignment.run_options;
   options = {"--plugin", given.text("plugin")};
-  for (const std::string& folder : given.all("plugin-dir"))
+  for (const std::string& folder : given.all("plugin-dir")) {
     options.insert(options.end(), {"--plugin-dir", folder});
+  }
   options.insert(options.end(), for_runs.begin(), for_runs.end());
   // Learners have written their code for the memory that their Makefile asks for.
   const GivenOptions chosen =
       OptionSet().add("", {{"memory", "KIND"}, {"host:memory", "KIND"}}).parse_known(for_runs);
   const std::string memory = memory_of(assignment.recipe);
-  if (memory == "managed" && chosen.named.empty())
+  if (memory == "managed" && chosen.named.empty()) {
     options.insert(options.end(), {"--host:memory", memory});
+  }
   assignment.check = !given.has("no-check");
   assignment.again = given.has("again");
   assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
@@ -169,8 +172,9 @@ void read_assignment(Assignment& assignment, const GivenOptions& given, const Ar
 
 Arguments values_among(const Arguments& words) {
   Arguments values;
-  for (const std::string& word : words)
+  for (const std::string& word : words) {
     values.push_back(word.substr(word.starts_with("--") ? word.find('=') + 1 : 0));
+  }
   return values;
 }
 
@@ -203,8 +207,9 @@ std::optional<GradingCommand> read_grading_command(const Arguments& arguments,
     return {};
   }
   apply_general_options(early);
-  if (!early.has("plugin"))
+  if (!early.has("plugin")) {
     throw InputError("name the exercise with --plugin\n" + usage.substr(0, usage.find('\n')));
+  }
 
   const Plugin plugin =
       locate_plugin(early.text("plugin"), "", plugin_folders(early.all("plugin-dir")));

@@ -153,8 +153,9 @@ std::string filled_roster(const Roster& roster, const Gradebook& book,
   }
   const FilledRoster filled = roster.fill(marks, book.max_score);
   for (const std::string& warning : filled.warnings) console::warn(one_line(warning));
-  for (const std::string& name : filled.without_submission)
+  for (const std::string& name : filled.without_submission) {
     console::warn("no submission from " + one_line(name));
+  }
   return filled.text;
 }
 
@@ -167,8 +168,9 @@ int run_grade(const Arguments& arguments) {
   const GivenOptions& given = command->given;
   const std::string& path = command->path;
   Assignment& assignment = command->assignment;
-  if (path.empty())
+  if (path.empty()) {
     throw InputError("`grade` needs a folder or an archive: gpuhost grade DIR --plugin NAME");
+  }
   const Shard shard = read_shard(given);
   for (const std::string& file : given.all("report")) require_report_format(file);
   assignment.secrets.push_back(path);

@@ -11,8 +11,9 @@ __global__ void scale(const float* x, float* y, std::size_t rows, std::size_t co
   // Begin solution (part 1)
   const std::size_t row = gpuhost::tile_row() * TILE + threadIdx.y;
   const std::size_t column = gpuhost::tile_column() * TILE + threadIdx.x;
-  if (row < rows && column < columns)
+  if (row < rows && column < columns) {
     y[row * columns + column] = factor * x[row * columns + column];
+  }
   // End solution (part 1)
 }
 

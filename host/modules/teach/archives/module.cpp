@@ -131,8 +131,9 @@ class ArchivesModule final : public Archiver {
     const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
                                                                          archive_write_free);
     const auto check = [&](la_ssize_t status) {
-      if (status < ARCHIVE_WARN)
+      if (status < ARCHIVE_WARN) {
         throw MachineError(std::string("cannot make a zip: ") + archive_error_string(writer.get()));
+      }
     };
     const auto append = [](archive*, void* to, const void* data, std::size_t size) {
       static_cast<std::string*>(to)->append(static_cast<const char*>(data), size);

@@ -139,8 +139,9 @@ Section where_points_went(const Gradebook& book) {
 Article class_report(const Gradebook& book) {
   const RunInfo& run = book.solution.run;
   Article article{.title = "The class's work on " + run.plugin, .byline = verdicts_text(book)};
-  if (book.partial)
+  if (book.partial) {
     article.caveats.emplace_back("Grading was interrupted, so this is a part of the class.");
+  }
   if (book.shards > 1) {
     article.caveats.push_back(
         fmt::format("This is shard {}/{} of the class.", book.shard, book.shards));
@@ -160,8 +161,9 @@ Article class_report(const Gradebook& book) {
                                   to_string(grade.status), format_points(grade.score()),
                                   grade.reason()});
   }
-  for (const Submission& one : book.not_graded)
+  for (const Submission& one : book.not_graded) {
     article.cases.rows.push_back({one.name, "not-graded"});
+  }
   return article;
 }
 

@@ -136,8 +136,9 @@ Environment plain_environment() {
     const bool is_kept =
         std::ranges::count(search_paths, name) > 0 ||
         std::ranges::any_of(starts, [&](const char* s) { return text.starts_with(s); });
-    if (is_kept && name != Confiner::variable)
+    if (is_kept && name != Confiner::variable) {
       kept.emplace_back(name, text.substr(name.size() + 1));
+    }
   }
   std::ranges::sort(kept);
   return kept;

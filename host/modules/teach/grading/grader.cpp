@@ -33,8 +33,9 @@ Arguments names_of_gpus() {
   Arguments names;
   if (!has_module("backends/cuda")) return names;
   Worker worker;
-  for (const DeviceInfo& device : list_devices(worker, "cuda").devices)
+  for (const DeviceInfo& device : list_devices(worker, "cuda").devices) {
     names.push_back(device.name);
+  }
   return names;
 }
 
@@ -45,8 +46,9 @@ std::string find_files(Grade& grade, const Recipe& recipe) {
     grade.files = find_learner_files(grade.path, recipe.learner_sources);
     grade.advice = where_to_go_on(recipe, grade.files);
     Fingerprint work;
-    for (const std::string& file : grade.files)
+    for (const std::string& file : grade.files) {
       work.add(fs::relative(file, grade.path).string()).add_file(file);
+    }
     for (const auto& [name, path] : own_headers(recipe, grade.files)) work.add(name).add_file(path);
     return work.hex();
   } catch (const SubmissionError& error) {
@@ -166,8 +168,9 @@ void build_and_run(Gradebook& book, const Download& download, const Assignment& 
 
   const auto settle = [&](std::size_t i) {
     shorten_paths(grades[i], recipe);
-    if (!grades[i].may_pass_next_time && !confinement.has_given_up())
+    if (!grades[i].may_pass_next_time && !confinement.has_given_up()) {
       records.keep(prints[i], grades[i]);
+    }
     grades[i].is_final = true;
   };
   for (std::size_t i = 0; i < grades.size(); ++i) {

@@ -51,8 +51,9 @@ void choose_targets(Pass& pass, const DeviceInfo& device) {
   if (pass.checks ? backend.is_simulator() : !backend.emulated) {
     pass.helper = Target{.flavor = Flavor::cuda, .simulated = true, .literal = pass.checks};
   }
-  if (!pass.checks && backend.name != "cpu")
+  if (!pass.checks && backend.name != "cpu") {
     pass.options.insert(pass.options.begin(), "--host:explain");
+  }
 }
 
 }  // namespace

@@ -64,8 +64,9 @@ Records::Records(const Assignment& assignment, const Arguments& gpus)
   }
   for (const std::string& input : assignment.inputs) add_stamps(print, fs::absolute(input));
 
-  for (const std::string& library : assignment.recipe.libraries)
+  for (const std::string& library : assignment.recipe.libraries) {
     add_stamps(print, assignment.recipe.path_of(library));
+  }
 
   const Plugin& plugin = assignment.plugin;
   if (!plugin.built) {

@@ -64,8 +64,10 @@ class SubmissionRunner {
     // --check often explains a wrong result or a crash, but would only repeat a hang.
     Arguments variants;
     for (const CaseResult& due : pass.due) {
-      if (std::ranges::count(variants, due.variant) > 0 || grade_.why_stopped.contains(due.variant))
+      if (std::ranges::count(variants, due.variant) > 0 ||
+          grade_.why_stopped.contains(due.variant)) {
         continue;
+      }
       variants.push_back(due.variant);
     }
     if (variants.empty()) return;
@@ -139,8 +141,9 @@ class SubmissionRunner {
       const CaseResult* const own =
           find_twin(pass.checks ? grade_.checked_cases : grade_.cases, due);
       if (std::ranges::count(variants, due.variant) == 0 ||
-          (own != nullptr && own->status == Status::ok))
+          (own != nullptr && own->status == Status::ok)) {
         continue;
+      }
       grade_.fail(GradeStatus::fault, fmt::format("not every case ran: {} ({}){}", due.variant,
                                                   due.parameters().to_string(),
                                                   own != nullptr ? ": " + own->message : ""));

@@ -44,8 +44,9 @@ class VariantMarker {
     const auto up_to = [&](std::size_t count) {
       return rounded_points(points_.techniques * count / names.size());
     };
-    for (std::size_t i = 0; i < names.size(); ++i)
+    for (std::size_t i = 0; i < names.size(); ++i) {
       add(technique(names[i]), up_to(i + 1) - up_to(i));
+    }
     if (!due_.empty()) add(speed(), points_.speed);
   }
 
@@ -154,8 +155,9 @@ class VariantMarker {
       mark.score = std::clamp((points_.zero_speed - ratio) / span, 0.0, 1.0);
       mark.remark = fmt::format("{} with {}, which is {} the solution's time", format_time(*own),
                                 due->parameters().to_string(), format_ratio(ratio));
-      if (mark.score < 1)
+      if (mark.score < 1) {
         mark.remark += "; up to " + format_ratio(points_.full_speed) + " earns all";
+      }
     }
     return mark;
   }

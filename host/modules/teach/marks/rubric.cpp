@@ -167,8 +167,9 @@ void Rubric::require_cases_among(const std::vector<CaseResult>& cases) const {
 Points Rubric::points_of(const std::string& variant) const {
   Points points;
   for (const Setting& setting : settings_) {
-    if (setting.variant.empty() || setting.variant == variant)
+    if (setting.variant.empty() || setting.variant == variant) {
       points.*setting.member = setting.value;
+    }
   }
   return points;
 }
