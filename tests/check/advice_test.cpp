@@ -20,7 +20,7 @@ void expect_words(const Arguments& scene, const Arguments& parts) {
 
 TEST_CASE("a count in place of bytes is told from a missing guard") {
   expect_words({"bytes", "1000"},
-               {"byte 1000 of the allocation at advised.cu:", "element 250", "sizeof", "!guard"});
+               {"element 250 (byte 1000) of the allocation at advised.cu:", "sizeof", "!guard"});
   expect_words({"bytes", "400000"}, {"sizeof", "!guard"});  // so far out that the launch stops
   expect_words({"count", "1024"}, {"guard the access", "!sizeof"});
   expect_words({"count", "2000"}, {"past the end", "!fix:"});
@@ -49,11 +49,11 @@ TEST_CASE("a whole program gets no advice about a plugin's stages") {
 
 TEST_CASE("a byte offset is never shown as an index") {
   expect_words({"tile"}, {"past the end", "!tile[128]"});
-  if (has_sim()) CHECK(check_scene({"tile"}).err == Containing("byte 128 of tile"));
+  if (has_sim()) CHECK(check_scene({"tile"}).err == Containing("(byte 128) of tile"));
 }
 
 TEST_CASE("a race around a loop's barrier gets a second barrier and not the same one again") {
-  expect_words({"loop"}, {"one round meets the next", "!between the two", "!short"});
+  expect_words({"loop"}, {"one iteration races with the next", "!between the two", "!short"});
 }
 
 TEST_CASE("a finding shows its source line, which stays text in a report") {

@@ -21,9 +21,9 @@ struct Bug {
 };
 
 const std::vector<Bug> shared_races{
-    {"shared-read-after-write", "shared-race", {"read after write of tile[0]", "thread 32"}},
-    {"shared-write-after-read", "shared-race", {"write after read of tile[0]", "thread 32"}},
-    {"shared-write-after-write", "shared-race", {"write after write of base", "thread 40"}},
+    {"shared-read-after-write", "shared-race", {"write and read of tile[0]", "thread 32"}},
+    {"shared-write-after-read", "shared-race", {"read and write of tile[0]", "thread 32"}},
+    {"shared-write-after-write", "shared-race", {"write and write of base", "thread 40"}},
     {"shared-within-warp", "shared-race", {"tile[1]", "__syncwarp()"}},
     {"volatile-warp-reduction", "shared-race", {"partial[1]", "__syncwarp()"}},
     {"tree-without-barrier", "shared-race", {"sums[1]", "__syncthreads()"}},
@@ -34,11 +34,11 @@ const std::vector<Bug> shared_races{
     {"byte-within-word", "shared-race", {"word", "block 2, thread 4", "block 2, thread 63"}}};
 
 const std::vector<Bug> global_races{
-    {"global-within-block", "global-race", {"read after write of scratch[31]", "__syncthreads()"}},
+    {"global-within-block", "global-race", {"write and read of scratch[31]", "__syncthreads()"}},
     {"barrier-across-blocks", "global-race", {"scratch[63]", "block 1, thread 0", "later kernel"}},
     {"lost-update", "global-race", {"y[0]", "block 1, thread 0", "atomicAdd"}},
-    {"index-without-block", "global-race", {"write after write of y[0]", "block 1, thread 0"}},
-    {"device-variable-race", "global-race", {"write after write of latest", "block 1"}},
+    {"index-without-block", "global-race", {"write and write of y[0]", "block 1, thread 0"}},
+    {"device-variable-race", "global-race", {"write and write of latest", "block 1"}},
     {"last-block-without-fence",
      "global-race",
      {"scratch[1]", "block 2", "before setting the flag"}},

@@ -21,7 +21,7 @@ TEST_CASE("a missing function is named, and --check sees which elements a stand-
   CHECK_MESSAGE(whole.status == 0, whole.err);
   const Outcome gaps = run("gaps");
   CHECK(gaps.status == 1);
-  CHECK(gaps.err == Containing("uninitialized-read: read of byte 4 of the allocation"));
+  CHECK(gaps.err == Containing("uninitialized-read: read of element 1 (byte 4) of the allocation"));
   const Outcome overrun = run("overrun");
   CHECK(overrun.status == 1);
   CHECK(overrun.err == Containing("cublasScopy_v2: 60 bytes from"));

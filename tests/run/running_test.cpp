@@ -150,7 +150,7 @@ TEST_CASE("the simulator blames a device pointer for a crash only where it was o
   if (!has_sim()) return skip("needs the simulator");
   const Outcome run = play("sim", {"follow"});
   CHECK(run.status == 128 + SIGSEGV);
-  CHECK(run.err == Containing("a pointer to the device's memory"));
+  CHECK(run.err == Containing("a pointer to device memory"));
 }
 
 TEST_CASE("a missing instruction gives status 3 and the program is not run again") {

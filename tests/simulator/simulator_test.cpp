@@ -125,7 +125,7 @@ TEST_CASE("a bad access to a texture or a surface gives a GPU's error, and says 
   };
   check_faults("surface_overrun", "outside its array");
   check_faults("surface_x_in_texels", "x counts bytes");
-  check_faults("texture_of_host_memory", "is it the host's?");
+  check_faults("texture_of_host_memory", "is it a host pointer?");
 }
 
 TEST_CASE("--check follows fetches into their memory") {

@@ -157,7 +157,7 @@ TEST_CASE("a kernel cannot rely on what scratch or an output held") {
       expect(outcome, bug, Status::wrong, {"'total'"});
       expect(outcome, bug + "-fixed", Status::ok);
     }
-    expect(outcome, "scratch", Status::wrong, {"poisoned"});
+    expect(outcome, "scratch", Status::wrong, {"fills with junk"});
   }
 }
 

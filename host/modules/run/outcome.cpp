@@ -30,7 +30,7 @@ std::string ending_text(const ProgramOutcome& outcome) {
   std::string text = "the program " + outcome.ending.to_string();
   if (has_topic(outcome, Topic::device_pointer_on_host)) {
     text +=
-        ". The host's code held a pointer to the device's memory, which only kernels can follow; "
+        ". Host code held a pointer to device memory, which only kernels can dereference; "
         "copy the data with cudaMemcpy, or allocate it with cudaMallocManaged";
   }
   return text;
@@ -46,7 +46,7 @@ void add_notice(const Notice& notice, CaseResult& result) {
       return result.findings.push_back(
           {"failed-launch",
            notice.text +
-               "\n  the program never asked for this error; call cudaGetLastError() after "
+               "\n  the program never checked for this error; call cudaGetLastError() after "
                "each launch",
            notice.unnoticed});
     case Topic::fault:

@@ -98,7 +98,7 @@ class CaseTimer {
         throw CaseFailed{
             Status::fault,
             fmt::format("{} runs for {}, yet a sample took {}: work is started outside `launch` or "
-                        "behind its back, so it cannot be timed; launch it from the calling thread",
+                        "by another thread, so it cannot be timed; launch from the calling thread",
                         longest.name, format_seconds(longest.seconds),
                         format_seconds(result_.seconds.median))};
       }

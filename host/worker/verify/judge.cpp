@@ -153,7 +153,7 @@ bool Judge::compare(detail::Storage& got, detail::Storage& expected, const Toler
   buffer.require_alive();
   if (!reference.is_constant()) {
     return expect(false, "nothing was verified: '" + reference.shape.name +
-                             "' is no reference, since the kernel may write it");
+                             "' cannot be the reference, since the kernel may write it");
   }
   const Elements wanted = reference.elements();
   // Such a back end makes runs with every poison, so a reference that holds one hides nothing.

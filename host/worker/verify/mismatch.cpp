@@ -34,7 +34,7 @@ std::string Mismatch::to_string(const std::string& buffer, unsigned cuda_block) 
     const std::string where = not_finite.count() < count ? not_finite.matrix_pattern() : "";
     text += fmt::format(
         "; {} NaN or infinite{}, as happens too when a kernel reads scratch, an output or the "
-        "memory around a buffer, which are poisoned",
+        "memory around a buffer, which gpuhost fills with junk on purpose",
         not_finite.count() == 1 ? "1 is" : format_count(not_finite.count()) + " are",
         where.empty() ? "" : " (" + where + ")");
   }

@@ -85,7 +85,7 @@ void Bounds::report_outside(const Block& block, const Request& request, const To
     return findings_.add_touch(
         out_of_bounds, block, request, touch, "was freed before",
         region.is_buffer
-            ? "take the pointer anew in each `launch`; buffers last only until the next `allocate`"
+            ? "get the pointer again in each `launch`; buffers last only until the next `allocate`"
             : "free it only after the last kernel that uses it");
   }
   Touch outside = touch;

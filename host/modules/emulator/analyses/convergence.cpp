@@ -104,12 +104,11 @@ void Convergence::note_absent_threads(const Block& block, std::span<const Arriva
     if (gone.mask == 0) continue;
     const Arrival& first = arrivals.front();
     return findings_.add({&skipped_barrier, nullptr, first.site}, [&] {
-      return Findings::Text{
-          "only some threads of a block reach a barrier" + in_kernel(block.grid),
-          {{block.who(first.lanes.first_thread()) + " waits", first.site},
-           {block.who(gone.first_thread()) + " has exited without it"}},
-          "none is needed after an early `return`; but if __syncthreads() stands in a branch or "
-          "loop that some threads skip, move it out"};
+      return Findings::Text{"only some threads of a block reach a barrier" + in_kernel(block.grid),
+                            {{block.who(first.lanes.first_thread()) + " waits", first.site},
+                             {block.who(gone.first_thread()) + " has exited without it"}},
+                            "none is needed after an early `return`; but if __syncthreads() is "
+                            "inside a branch or loop that some threads skip, move it out"};
     });
   }
 }
@@ -125,7 +124,7 @@ void Convergence::note_absent_lanes(const Block& block, const Meeting& meeting) 
         fmt::format("{} with mask {:#010x} names {}, which exited without it{}", name_of(call.kind),
                     call.mask, describe_lanes(gone), in_kernel(block.grid)),
         {{"called", site, "by " + block.who(lanes.first_thread())}},
-        "none is needed after an early `return`; but if the call stands in a branch, take its mask "
+        "none is needed after an early `return`; but if the call is inside a branch, take its mask "
         "from __ballot_sync before that"};
   });
 }
@@ -135,7 +134,7 @@ void Convergence::check_width(const Block& block, const Meeting& meeting) {
   if (std::has_single_bit(call.width)) return;
   const Site site = meeting.sites[std::countr_zero(meeting.lanes.mask)];
   findings_.add({&warp_mask, nullptr, site, site}, [&] {
-    return Findings::Text{fmt::format("{} has a width of {}, which is no power of two{}",
+    return Findings::Text{fmt::format("{} has a width of {}, which is not a power of two{}",
                                       name_of(call.kind), call.width, in_kernel(block.grid)),
                           {{"called", site, "by " + block.who(meeting.lanes.first_thread())}},
                           "give it a width of 2, 4, 8, 16 or 32"};

@@ -38,15 +38,17 @@ std::string source_at(const std::string& place) {
 
 }  // namespace
 
-std::string as_element(const Place& place, std::ptrdiff_t bytes) {
+std::string describe_element(const Place& place, std::ptrdiff_t bytes) {
   const Region* const region = place.region;
   if (region == nullptr || !region->is_untyped() || bytes <= 1 || place.offset % bytes != 0) {
-    return "";
+    return describe(place);
   }
   const bool has_rows = region->pitch != 0 && place.offset >= 0;
   const std::ptrdiff_t offset = has_rows ? place.offset % region->pitch : place.offset;
-  return fmt::format(" ({} {}, counting {} bytes each)", has_rows ? "column" : "element",
-                     offset / bytes, bytes);
+  const std::string size = bytes == 4 ? "" : fmt::format("{}-byte ", bytes);
+  const std::string row = has_rows ? fmt::format(" in row {}", place.offset / region->pitch) : "";
+  return fmt::format("{}{} {} (byte {}){} of {} in {}", size, has_rows ? "column" : "element",
+                     offset / bytes, offset, row, region->name, region->memory());
 }
 
 std::string in_kernel(const Grid& grid) {
@@ -84,10 +86,11 @@ std::string Findings::message_of(const Entry& entry, const std::map<Site, std::s
 void Findings::add_touch(const Defect& defect, const Block& block, const Request& request,
                          const Touch& touch, const std::string& problem, const std::string& fix) {
   add({&defect, identity_of(touch.place.region), request.site}, [&] {
-    return Text{fmt::format("{} of {}{}, which {}{}", name_of(request.kind), describe(touch.place),
-                            as_element(touch.place, request.bytes), problem, in_kernel(block.grid)),
-                {step_of(request.kind, request.site, block, touch.thread)},
-                fix};
+    return Text{
+        fmt::format("{} of {}, which {}{}", name_of(request.kind),
+                    describe_element(touch.place, request.bytes), problem, in_kernel(block.grid)),
+        {step_of(request.kind, request.site, block, touch.thread)},
+        fix};
   });
 }
 

@@ -105,8 +105,9 @@ class Findings {
   std::map<std::string, std::string> sources_;  // the text of the lines that have been shown
 };
 
-// Where a place is given in bytes, this adds the index that the kernel probably used.
-std::string as_element(const Place& place, std::ptrdiff_t bytes);
+// Like `describe`, but where that gives only bytes, this starts with the index that the kernel
+// probably used: "element 32 (byte 128) of tile in shared memory". It names any size but 4 bytes.
+std::string describe_element(const Place& place, std::ptrdiff_t bytes);
 
 // How most headlines end.
 std::string in_kernel(const Grid& grid);

@@ -59,7 +59,7 @@ std::string Overrun::advice(const Grid& grid) const {
   const std::string guard = "guard the access, as in `if (i < n)`";
   if (takes_count_for_bytes(grid)) {
     return fmt::format(
-        "it has {} bytes, and the launch takes it for about as many elements of {} bytes; allocate "
+        "it has {} bytes, but the kernel uses about that many elements of {} bytes each; allocate "
         "count * sizeof(element){}",
         region_.layout.bytes, size_,
         lacks_guard(grid) ? ", or if its size is right, " + guard : "");

@@ -197,7 +197,7 @@ Symbol find_symbol(const void* symbol) {
   const std::optional<Symbol> found = engine().symbol(symbol);
   if (!found) {
     refuse(cudaErrorInvalidSymbol,
-           "this is no __device__ or __constant__ variable; pass the variable itself, not its "
+           "this is not a __device__ or __constant__ variable; pass the variable itself, not its "
            "address or its name");
   }
   return *found;

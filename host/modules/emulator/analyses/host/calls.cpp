@@ -115,8 +115,8 @@ class Calls final : public HostAnalysis {
       const Region* const variable = variable_at(argument.variable);
       if (variable != nullptr && !told_.contains(argument.value)) {
         report(host_argument,
-               fmt::format("kernel {} is given the address of {} as the host's code took it, "
-                           "which is not where the device has it",
+               fmt::format("kernel {} is given the host's address of {}, which is not its address "
+                           "on the device",
                            kernel, variable->name),
                "launch", "get it from cudaGetSymbolAddress, or name the variable in the kernel");
       } else if (argument.position < types.size() && argument.value != nullptr) {

@@ -204,8 +204,8 @@ class StreamRaces final : public HostAnalysis {
     }
     findings_.add({&stream_race, later.region, earlier.site, later.site}, [&] {
       return Findings::Text{
-          fmt::format("{} after {} of {}, by work that may run at the same time",
-                      verb_of(later.kind), verb_of(earlier.kind),
+          fmt::format("{} and {} of {}, by work that may run at the same time",
+                      verb_of(earlier.kind), verb_of(later.kind),
                       describe({nullptr, later.region, static_cast<std::ptrdiff_t>(offset)})),
           {earlier.step(), later.step()},
           fix_between(earlier.walker->task, task)};

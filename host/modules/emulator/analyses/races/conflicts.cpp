@@ -72,26 +72,27 @@ const Defect* Conflicts::defect_of(const Conflict& conflict) const {
 
 std::string Conflicts::headline_of(const Conflict& conflict, const Defect& defect) const {
   const Place where{nullptr, conflict.region, static_cast<std::ptrdiff_t>(conflict.offset)};
-  const std::string place =
-      describe(where) + as_element(where, static_cast<std::ptrdiff_t>(conflict.bytes));
+  const std::string place = describe_element(where, static_cast<std::ptrdiff_t>(conflict.bytes));
   if (&defect == &same_value_stored) return "threads store the same value to " + place;
   if (&defect == &read_only_written) {
     return "read-only load of " + place + ", which the same kernel writes";
   }
   if (&defect == &peek_before_atomic) {
     return "plain read of " + place +
-           " beside atomics, which is harmless while it only decides whether to make one";
+           " races with atomics; that is harmless if the value only decides whether to call the "
+           "atomic";
   }
-  std::string pair =
+  if (conflict.kind == Conflict::race) {
+    return fmt::format("{} and {} of {} can happen in either order", noun_for(conflict.earlier),
+                       noun_for(conflict.later), place);
+  }
+  const std::string pair =
       fmt::format("{} after {} of {}", noun_for(conflict.later), noun_for(conflict.earlier), place);
   if (conflict.kind == Conflict::stale_read) return pair + " may get the old value from a cache";
   if (conflict.kind == Conflict::unfenced_lock) {
     return pair + " under a lock that was taken without a fence";
   }
-  if (conflict.kind == Conflict::formal_race) {
-    return pair + " is formally a race, though in this run no cache held an old value";
-  }
-  return pair;
+  return pair + " is formally a race, though in this run no cache held an old value";
 }
 
 // The line of a barrier that stands between the two accesses in the source. Empty if none does.
@@ -118,27 +119,27 @@ std::string Conflicts::fix_for_race(const Conflict& conflict) const {
     return "a _block atomic is atomic only within its block; drop the suffix";
   }
   if (conflict.is_handed_over) {
-    return "the first thread hands over through a flag, but nothing makes its access visible "
+    return "the first thread signals with a flag, but nothing makes its access visible "
            "first; "
            "call __threadfence() before setting the flag, and again after reading it";
   }
   if (const std::string barrier = one_block ? barrier_between(conflict) : ""; !barrier.empty()) {
     return "the barrier at " + barrier +
-           " did not part them; if they are in a loop, one round meets the next, so put another "
-           "__syncthreads() at its end";
+           " did not separate them; if they are in a loop, one iteration races with the next, so "
+           "put another __syncthreads() at the loop's end";
   }
-  std::string fix =
-      one_block ? "put __syncthreads() between the two"
-      : conflict.region->is_shared()
-          ? "put the cluster's sync() between the two"
-          : "blocks run in any order, so move the second access to a later kernel, or "
-            "hand over with __threadfence() and then an atomic";
+  std::string fix = one_block ? "put __syncthreads() between the two"
+                    : conflict.region->is_shared()
+                        ? "put the cluster's sync() between the two"
+                        : "blocks run in any order, so move the second access to a later kernel, "
+                          "or signal with __threadfence() and then an atomic flag";
   if (one_block && earlier.thread() / 32 == later.thread() / 32) {
-    fix += ", or __syncwarp() if only one warp is involved (its lanes do not run in step)";
+    fix += ", or __syncwarp() if only one warp is involved (its lanes do not run in lockstep)";
   }
   if (has_atomic) return fix + "; or make both accesses atomic";
   if (earlier.writes() && (later.writes() || conflict.is_update)) {
-    return "if threads update one element, use an atomic such as atomicAdd, or give each its own; "
+    return "if threads update one element, use an atomic such as atomicAdd, or give each thread "
+           "its own element; "
            "otherwise " +
            fix;
   }

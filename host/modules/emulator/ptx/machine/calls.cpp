@@ -40,7 +40,7 @@ void enter_function(ResidentWarp& warp, const Op& op, const Function& callee, Ma
   const std::uint32_t base = round_up(caller.local_end(), callee.local_alignment);
   if (caller.depth >= deepest_call || base + callee.local_bytes > most_local_bytes) {
     throw Fault{cudaErrorIllegalAddress, std::countr_zero(lanes),
-                "its stack has overflowed; does a recursion lack an end?"};
+                "its stack has overflowed; is there an endless recursion?"};
   }
   Frame& frame = warp.block->cluster->workspace->take_frame(callee, lanes);
   frame.caller = &caller;
@@ -60,9 +60,10 @@ void call_through_pointers(ResidentWarp& warp, const Op& op, Mask lanes) {
     const int first = std::countr_zero(lanes);
     const auto callee = functions.find(pointers[first]);
     if (callee == functions.end()) {
-      throw Fault{cudaErrorInvalidPc, first,
-                  "it calls through a pointer that leads to no device function; the address of a "
-                  "function, or an object with virtual functions, must be made in a kernel"};
+      throw Fault{
+          cudaErrorInvalidPc, first,
+          "it calls through a pointer that does not point to a device function; the address of a "
+          "function, or an object with virtual functions, must be made in a kernel"};
     }
     Mask same = 0;
     for_each_bit(lanes, [&](int lane) { same |= Mask{pointers[lane] == callee->first} << lane; });

@@ -47,7 +47,7 @@ struct ValuesInRow final : StoredValues {
                                                    std::uint64_t address) {
   if ((address & (errand.bytes - 1)) == 0) return;
   if (analysing()) announce_misaligned(errand, lane, address);
-  refuse(errand, lane, cudaErrorMisalignedAddress, address, "which is no multiple of that size");
+  refuse(errand, lane, cudaErrorMisalignedAddress, address, "which is not a multiple of that size");
 }
 
 [[gnu::always_inline]] inline std::byte* locate_shared(const Errand& errand, int lane,
@@ -69,8 +69,8 @@ struct ValuesInRow final : StoredValues {
   if (is_reachable) return storage_of(reinterpret_cast<std::byte*>(address));
   refuse(errand, lane, cudaErrorIllegalAddress, address,
          address < 65536               ? "through a null pointer"
-         : (address & device_bit) != 0 ? "outside all that is allocated"
-                                       : "which is no memory of the device; is it the host's?");
+         : (address & device_bit) != 0 ? "outside every allocation"
+                                       : "which is not device memory; is it a host pointer?");
 }
 
 [[gnu::always_inline]] inline std::byte* locate_in(StateSpace space, const Errand& errand, int lane,
