@@ -87,8 +87,8 @@ std::string longest_kernel(const CaseResult& result, const DeviceInfo& device) {
   const Occupancy fill = occupancy(device, kernel);
   if (fill.blocks == 0 || kernel.registers == 0) return "";
   return fmt::format(
-      " Its {}kernel runs {} of {} with {} each. A multiprocessor holds {} of it, {} of the "
-      "most{}.",
+      " Its {}kernel runs {} of {} with {} each. A multiprocessor holds {} of it, an occupancy of "
+      "{}{}.",
       result.kernels.size() > 1 ? "longest " : "", count_of(kernel.blocks(), "block"),
       count_of(kernel.threads_per_block(), "thread"), count_of(kernel.registers, "register"),
       count_of(fill.warps, "warp"), format_percent(fill.fraction),
@@ -105,7 +105,7 @@ List launch_findings(const Cases& cases) {
     list.items.push_back(fmt::format("{} is best with {}, at {}; ", best->variant,
                                      best->launch.to_string(), format_time(*best)) +
                          (are_level(worst, *best)
-                              ? "no other launch is slower beyond the noise."
+                              ? "the other launches are within the noise of that."
                               : fmt::format("with {} it takes {} as long.",
                                             worst.launch.to_string(), time_ratio(worst, *best))));
   }

@@ -48,7 +48,10 @@ std::string format_flops(double flops_per_second) {
 }
 
 std::string format_ratio(double ratio) { return format_figure(ratio) + "x"; }
-std::string format_percent(double fraction) { return format_figure(fraction * 100) + "%"; }
+std::string format_percent(double fraction) {
+  if (fraction > 0 && fraction < 1e-5) return "<0.001%";
+  return format_figure(fraction * 100) + "%";
+}
 
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");

@@ -91,7 +91,7 @@ class Matmul final : public gpuhost::Exercise {
         .needs_nvcc()
         .allocates(&Matmul::allocate_tuned)
         .runs([](Matmul& self) { self.prepared_(); });
-    d.variant("cublas", "the fastest of cuBLAS's favourite kernels, without TF32")
+    d.variant("cublas", "the fastest of the kernels that cuBLAS suggests, without TF32")
         .peer()
         .needs_gpu()
         .skip_if(gpuhost::why_no_cublas)

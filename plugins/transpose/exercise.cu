@@ -43,7 +43,7 @@ class Transpose final : public gpuhost::Exercise {
         .takes({})
         .runs(&Transpose::rung, transpose_padded)
         .verifies(&Transpose::verify_padded);
-    d.variant("tuned", "larger tiles in DRAM's favourite order; writes whole sectors")
+    d.variant("tuned", "larger tiles, in an order that suits DRAM; writes whole sectors")
         .tuned()
         .takes({"TILE_ROWS", "TILE_COLUMNS", "THREADS"})
         .runs(&Transpose::tuned);

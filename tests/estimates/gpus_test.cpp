@@ -118,7 +118,7 @@ TEST_CASE("a ladder says which count fell, and stored results say the same") {
   for (const std::string& text : {in_one_line(outcome.out), in_one_line(stored)}) {
     CHECK(text ==
           Containing("global-atomic to shared-atomic. Down: global atomics from 65,536 to 256"));
-    CHECK(text == Containing("All 65,536 atomics of this line meet at one address"));
+    CHECK(text == Containing("All 65,536 atomics of this line go to one address"));
   }
 }
 

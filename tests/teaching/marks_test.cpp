@@ -93,7 +93,7 @@ TEST_CASE("the simulator marks techniques and speed and the feedback says where 
   const std::string ada = contents(home / "feedback/ada.txt");
   CHECK(ada == Containing("Score:      50 of 68"));
   CHECK(ada == Containing("0 of 10  uses shared memory: missed"));
-  CHECK(ada == Containing("meet at one address"));
+  CHECK(ada == Containing("go to one address"));
   CHECK(ada != Containing("the teacher's own line"));
   CHECK(contents(home / "feedback/bob.txt") == Containing("write at bob.cu:15"));
   const std::string report = contents(home / "class.md");

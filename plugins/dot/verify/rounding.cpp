@@ -29,8 +29,10 @@ std::string why_eaten(float value, const Reference& reference, const Summation& 
     return "the products are too small for a float";
   }
   if (reference.magnitude > 100 * std::abs(reference.sum)) {
-    return fmt::format("products worth {:.3g} cancel down to {:.3g}, and their errors do not",
-                       reference.magnitude, reference.sum);
+    return fmt::format(
+        "products of total size {:.3g} cancel down to {:.3g}, but their rounding errors do not "
+        "cancel",
+        reference.magnitude, reference.sum);
   }
   if (summation.into_total == 0) return "its partial sums grow far larger than their terms";
 

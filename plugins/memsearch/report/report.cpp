@@ -34,7 +34,7 @@ std::string access_pattern(const Counts& counts) {
   }
   if (counts.wavefronts > counts.ideal_wavefronts) {
     text += fmt::format(
-        " Its lanes meet in the banks of shared memory, and take {} the wavefronts that they need.",
+        " It has bank conflicts in shared memory, and takes {} the ideal number of wavefronts.",
         format_ratio(ratio(counts.wavefronts, counts.ideal_wavefronts)));
   } else if (counts.shared_requests > 0) {
     text += " Its lanes use the banks of shared memory without conflict.";
@@ -55,9 +55,9 @@ std::string explanation(const CaseResult& result, const CaseResult& best,
   if (are_level(result, best)) standing = "a tie with " + best.variant;
   if (&result == &best) standing = "the fastest";
 
-  std::string text =
-      fmt::format("{}: {}, at {} cycles for each step of a thread.", result.variant, standing,
-                  format_figure(seconds * device.clock_hz / static_cast<double>(span_of(result))));
+  std::string text = fmt::format(
+      "{}: {}, at {} cycles for each element that a thread searches.", result.variant, standing,
+      format_figure(seconds * device.clock_hz / static_cast<double>(span_of(result))));
   if (const std::optional<Counts> counts = result.counts()) text += access_pattern(*counts);
   if (result.metrics.has("local_bytes")) {
     text += fmt::format(" It has {} bytes of local memory.", result.metrics.number("local_bytes"));
@@ -116,8 +116,8 @@ void write_report(Report& report) {
   if (const std::string basis = report.basis(ranking); !basis.empty()) why.paragraph(basis);
   if (ranking.back()->seconds.median < 10e-6) {
     why.paragraph(
-        "These times are so short that the launch and the first trip to memory are much "
-        "of each. More elements per thread set the spaces further apart.");
+        "These times are so short that the launch and the first trip to memory take much of each. "
+        "With more elements per thread, the memory spaces differ more.");
   }
   List reasons;
   for (const CaseResult* result : ranking) {

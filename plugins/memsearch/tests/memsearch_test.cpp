@@ -258,6 +258,6 @@ TEST_CASE("the report takes the bank conflicts from the counts") {
     run_exercise("memsearch", "sim", {"-m", elements, "--report", desk / "report.md"});
     return desk.text("report.md");
   };
-  CHECK(report("256") == Containing("Its lanes meet in the banks of shared memory"));
+  CHECK(report("256") == Containing("It has bank conflicts in shared memory"));
   CHECK(report("254") == Containing("without conflict"));
 }

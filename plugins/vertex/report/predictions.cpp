@@ -111,8 +111,9 @@ void add_predictions(Report& report, const Goal& bandwidth, const Goal& multipro
     return;
   }
   section.paragraph(fmt::format(
-      "The fermi model gives memory 400 cycles and all else 24. Latency over instructions is the "
-      "number of warps that fill the cores. For the working, run: gpuhost sass vertex{}",
+      "The fermi model gives memory 400 cycles and all else 24. Latency divided by instructions is "
+      "the "
+      "number of warps that fill the cores. To see the calculation, run: gpuhost sass vertex{}",
       report.run().learner_files.empty() ? "" : " --with FOLDER"));
   section.add(loops);
   point_out_other_depths(report, section);

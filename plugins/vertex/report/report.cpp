@@ -73,7 +73,7 @@ std::string warning_on_size(const Goal& goal, const DeviceInfo& device) {
   const bool is_cached = goal.is_bandwidth && goal.mib * 0x1p20 < 2.0 * device.l2_bytes;
   if (!is_brief && !is_cached) return "";
   return fmt::format(" The array is small, so {} these rates: repeat with a larger --mib.",
-                     is_cached ? "the L2 cache bends" : "the cost of a launch lowers");
+                     is_cached ? "the L2 cache distorts" : "the cost of a launch lowers");
 }
 
 void add_goal(Report& report, const Goal& goal) {
@@ -82,7 +82,7 @@ void add_goal(Report& report, const Goal& goal) {
                                                       : "The best rate of one multiprocessor");
   if (goal.curves.empty()) {
     const int all = device.multiprocessors;
-    section.paragraph("No verified case bears on this goal. Run with --blocks " +
+    section.paragraph("No verified case measures this goal. Run with --blocks " +
                       (goal.is_bandwidth ? fmt::format("{},{}.", all, 2 * all) : "1."));
     return;
   }

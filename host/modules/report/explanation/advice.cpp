@@ -47,12 +47,13 @@ Advice on_bank_conflict(const Subject& s) {
   std::set<int> banks;
   for (const ServedWord& word : use.words) banks.insert(word.bank);
   const std::string lead = format("{}-way bank conflict: ", use.ways);
-  Advice advice{.picture = {{RequestPicture::Over::banks, request,
-                             format("One request takes {}, since a bank serves one word in each.",
-                                    count_of(use.wavefronts, "wavefront"))}}};
+  Advice advice{
+      .picture = {{RequestPicture::Over::banks, request,
+                   format("One request takes {} (steps), since a bank serves one word at a time.",
+                          count_of(use.wavefronts, "wavefront"))}}};
   if (!pattern.is_regular) {
     advice.cause = lead + format(
-                              "the lanes of a warp {} words at no fixed distance, and up to {} of "
+                              "the lanes of a warp {} scattered words, and up to {} of "
                               "them lie in one bank.",
                               s.verb(), use.ways);
     advice.cure = "Arrange the data so that neighbouring lanes use neighbouring words.";
@@ -73,7 +74,7 @@ Advice on_bank_conflict(const Subject& s) {
                                       : format("lie in only {} of the 32 banks", banks.size()));
   if (is_strided && request.bytes == 4 && pitch % 8 == 4) {  // an odd stride alone is harmless
     advice.cause =
-        lead + format("groups of {} {} {}, and lanes of different groups meet in a bank.",
+        lead + format("groups of {} {} {}, and lanes of different groups use the same bank.",
                       count_of(pattern.run, "lane"), s.verb(), distance);
   }
   const std::string array = request.array.empty() ? "the array" : "`" + request.array + "`";
@@ -111,7 +112,7 @@ Advice on_uncoalesced(const Subject& s) {
   const std::int64_t step = std::abs(pattern.step);
   if (!pattern.is_regular) {
     advice.cause =
-        format("Scattered: the lanes of a warp {} at no fixed distance, {}", s.verb(), cost);
+        format("Scattered: the lanes of a warp {} at irregular addresses, {}", s.verb(), cost);
     advice.cure =
         s.line.global_atomics > 0
             ? "If the targets fit in shared memory, let each block gather its share there first."
@@ -137,8 +138,8 @@ Advice on_uncoalesced(const Subject& s) {
           "keep each field in an array of its own.";
     } else if (s.kernel.block[1] == 1) {
       advice.cure =
-          "Let neighbouring threads take neighbouring elements: a warp should share a row or a "
-          "stretch, with lane t at t, t + 32 and so on.";
+          "Let neighbouring threads take neighbouring elements: a warp should share one row or "
+          "range, with lane t taking elements t, t + 32 and so on.";
     } else {
       advice.cure =
           "Let threadIdx.x run along a row, so that neighbouring threads take neighbouring "
@@ -167,7 +168,7 @@ Advice on_global_atomics(const Subject& s) {
                                   : format("Of this line's {}, up to {}", atomics,
                                            format_count(s.line.most_at_global_address));
   return {
-      .cause = meeting + " meet at one address of global memory, and take turns.",
+      .cause = meeting + " go to one address of global memory, so they run one after another.",
       .cure =
           is_once_a_block
               ? "Use fewer blocks, and let each work through more of the data before its atomic."
@@ -176,10 +177,11 @@ Advice on_global_atomics(const Subject& s) {
 }
 
 Advice on_shared_atomics(const Subject& s) {
-  return {.cause = format("Lanes meet in these shared atomics and take turns: a request needs {} "
-                          "wavefronts, and up to {} atomics of a block go to one address.",
-                          about_times(s.line.wavefronts, s.line.shared_requests),
-                          format_count(s.line.most_at_shared_address)),
+  return {.cause = format(
+              "These shared atomics collide, so they run one after another: a request needs {} "
+              "wavefronts, and up to {} atomics of a block go to one address.",
+              about_times(s.line.wavefronts, s.line.shared_requests),
+              format_count(s.line.most_at_shared_address)),
           .cure =
               "Combine a warp's values with shuffles first, so that one lane makes the atomic; or "
               "keep several copies of the counters."};
@@ -188,20 +190,19 @@ Advice on_shared_atomics(const Subject& s) {
 Advice on_division(const Subject& /*s*/) {
   return {.cause =
               "This divides integers by a number that is known only at run time. A GPU has no "
-              "instruction for that, and takes about 20 others, or 80 for 64 bits.",
+              "instruction for that, so it takes about 20 instructions, or 80 for 64 bits.",
           .cure =
               "Make the divisor a constant, use >> and & if it is a power of two, or take the "
               "indices from a grid of two dimensions."};
 }
 
 Advice on_local_memory(const Subject& s) {
-  return {
-      .cause = format("An array of the thread's own is in local memory, which is as far away as "
-                      "global memory. The kernel moves {} there.",
-                      format_bytes(static_cast<double>(s.all.local_bytes))),
-      .cure =
-          "An array stays in registers only if every index is known to the compiler, so unroll "
-          "the loops over it; or put it in shared memory."};
+  return {.cause = format("A thread's own array is in local memory, which is as slow as global "
+                          "memory. The kernel moves {} there.",
+                          format_bytes(static_cast<double>(s.all.local_bytes))),
+          .cure =
+              "An array stays in registers only if every index is known to the compiler, so unroll "
+              "the loops over it; or put it in shared memory."};
 }
 
 Advice on_spills(const Subject& s) {
@@ -226,14 +227,13 @@ Advice on_barriers(const Subject& s) {
 }
 
 Advice on_divergence(const Subject& s) {
-  return {
-      .cause = format("This branch splits its warp in {} of its runs, and the warp then runs both "
-                      "ways in turn. In the whole kernel {} of the lanes are active.",
-                      format_percent(times(s.line.split_branches, s.line.branches)),
-                      format_percent(s.all.active_share())),
-      .cure =
-          "Give the lanes of a warp work of the same kind and length: `threadIdx.x < n` splits "
-          "one warp, but `threadIdx.x % 2` splits all."};
+  return {.cause = format("This branch splits a warp {} of the time, and the warp then runs both "
+                          "paths in turn. In the whole kernel {} of the lanes are active.",
+                          format_percent(times(s.line.split_branches, s.line.branches)),
+                          format_percent(s.all.active_share())),
+          .cure =
+              "Give the lanes of a warp work of the same kind and length: `threadIdx.x < n` splits "
+              "one warp, but `threadIdx.x % 2` splits all."};
 }
 
 Advice on_rereading(const Subject& s) {
@@ -272,15 +272,15 @@ Advice on_small_grid(const Subject& s) {
 Advice on_low_occupancy(const Subject& s) {
   const Occupancy fill = occupancy(s.device, s.kernel);
   const std::string& limit = fill.limited_by;
-  return {.cause =
-              format("A multiprocessor holds only {} of it, {} of the most, so few others can work "
-                     "while one waits. The limit is {}.",
-                     count_of(fill.warps, "warp"), format_percent(fill.fraction),
-                     limit == "registers" ? format("its {} registers a thread", s.kernel.registers)
-                     : limit == "shared memory"
-                         ? "a block's " + format_bytes(static_cast<double>(s.kernel.shared_bytes)) +
-                               " of shared memory"
-                         : "the size of its blocks"),
+  return {.cause = format(
+              "A multiprocessor holds only {} of this kernel (occupancy {}), so few can work while "
+              "others wait. The limit is {}.",
+              count_of(fill.warps, "warp"), format_percent(fill.fraction),
+              limit == "registers" ? format("its {} registers per thread", s.kernel.registers)
+              : limit == "shared memory"
+                  ? "a block's " + format_bytes(static_cast<double>(s.kernel.shared_bytes)) +
+                        " of shared memory"
+                  : "the size of its blocks"),
           .cure = limit == "registers"
                       ? "Keep fewer values at once, or set a limit with __launch_bounds__."
                   : limit == "shared memory" ? "Use less shared memory, or more threads in a block."
@@ -311,10 +311,10 @@ constexpr Kind kinds[] = {
     {"bank-conflict", on_bank_conflict, "Without the conflict", 0.05, &Counts::wavefronts,
      &Counts::ideal_wavefronts},
     {"uncoalesced", on_uncoalesced, "Coalesced", 0.05, &Counts::sectors, &Counts::ideal_sectors},
-    {"constant-passes", on_constant_passes, "With one pass", 0.05, &Counts::constant_passes,
-     &Counts::constant_requests},
-    {"global-atomics", on_global_atomics, "Without the queue", 0.08},
-    {"shared-atomics", on_shared_atomics, "Without the turns", 0.08},
+    {"constant-passes", on_constant_passes, "With one address per warp", 0.05,
+     &Counts::constant_passes, &Counts::constant_requests},
+    {"global-atomics", on_global_atomics, "Without the contention", 0.08},
+    {"shared-atomics", on_shared_atomics, "Without the contention", 0.08},
     {"division", on_division, "With a shift", 0.08},
     {"local-memory", on_local_memory, "In registers", 0.05},
     {"spills", on_spills, "", 0},
@@ -322,7 +322,7 @@ constexpr Kind kinds[] = {
     {"barriers", on_barriers, "Without barriers", 0.12},
     {"divergence", on_divergence, "With full warps", 0.12},
     {"rereading", on_rereading, "With a quarter of the loads", 0.15},
-    {"waiting", on_waiting, "With twice as many under way", 0.15},
+    {"waiting", on_waiting, "With twice as many loads under way", 0.15},
     {"small-grid", on_small_grid, "On the whole GPU", 0.15},
     {"low-occupancy", on_low_occupancy, "At full occupancy", 0.15},
     {"many-blocks", on_many_blocks, "With a quarter of the blocks", 0.12}};
@@ -379,8 +379,9 @@ std::vector<Advice> advise(const KernelRecord& kernel, double seconds, const Run
     if (!waste.file.empty()) advice.where = format("{}:{}", waste.file, waste.line);
     advice.source = source;
     if (*kind->cured == 0) continue;
-    advice.cure += matters ? format(" {}: about {}.", kind->cured, roughly(seconds * (1 - share)))
-                           : " In this launch other costs hide it.";
+    advice.cure += matters
+                       ? format(" {}: about {}.", kind->cured, roughly(seconds * (1 - share)))
+                       : " That would gain little in this launch, where other costs are larger.";
   }
   return all;
 }

@@ -83,7 +83,7 @@ std::string headline_of(const KernelRecord& kernel, const DeviceInfo& device) {
   const double seconds = seconds_of(kernel);
   std::string text = is_measured ? format_seconds(seconds)
                      : is_counted(kernel)
-                         ? "about " + roughly(seconds) + " on " + with_article(device)
+                         ? "about " + format_seconds(seconds) + " on " + with_article(device)
                          : "not counted";
   if (kernel.launches > 1) text += format(" in {} launches", format_count(kernel.launches));
   if (!is_counted(kernel)) return text;
@@ -94,7 +94,7 @@ std::string headline_of(const KernelRecord& kernel, const DeviceInfo& device) {
     return text + "; its data stays in the L2 cache";
   }
   if (estimate.data_seconds < seconds) {
-    text += "; moving its data would take " + roughly(estimate.data_seconds);
+    text += "; just moving its data would take " + roughly(estimate.data_seconds);
   }
   return text;
 }
@@ -122,8 +122,8 @@ std::vector<std::string> doubts_about(const KernelRecord& kernel, const DeviceIn
       std::abs(kernel.seconds - expected) - 2e-6 * static_cast<double>(kernel.launches);
   if (!device.emulated && kernel.seconds > 0 && error > 0.5 * std::min(kernel.seconds, expected)) {
     doubts.push_back(
-        format("The counts would explain about {}, so take what bounds it, and the times after a "
-               "change, as hints.",
+        format("The counts predict about {}, far from the measured time, so treat the bound and "
+               "the estimated savings as hints.",
                roughly(expected)));
   }
   if (kernel.lines.size() == 1 && kernel.lines[0].file.empty()) {
@@ -138,12 +138,12 @@ std::string nothing_to_mend(const KernelRecord& kernel, const RunInfo& run) {
   if (kernel.bound == "DRAM" &&
       seconds_of(kernel) <
           1.25 * estimate.data_seconds + 4e-6 * static_cast<double>(kernel.launches)) {
-    return "Nothing to mend: only moving less data would make it much faster.";
+    return "Nothing to fix: only moving less data would make it much faster.";
   }
   const auto dearest = std::ranges::max_element(kernel.lines, {}, &LineCounts::seconds);
   if (dearest == kernel.lines.end() || dearest->file.empty()) return "No waste stands out.";
   const std::string source(trim(source_line(run, dearest->file, dearest->line).value_or("")));
-  return format("No waste stands out. The dearest line takes {}: {}:{}  {}",
+  return format("No waste stands out. The costliest line takes {} of the time: {}:{}  {}",
                 format_percent(share_of_time(*dearest, kernel)), dearest->file, dearest->line,
                 source);
 }
@@ -195,7 +195,7 @@ std::string introduction_for(const Results& results, const Report::Cases& cases)
     return "The back end cpu counts nothing. --explain needs the simulator, and so nvcc, but no "
            "GPU.";
   }
-  if (cases.empty()) return "No kernel ran to a right result, so there is nothing to explain.";
+  if (cases.empty()) return "No kernel gave a correct result, so there is nothing to explain.";
   if (device.emulated) {
     return "The counts are the simulator's, and every time is an estimate for " +
            with_article(device) + ".";

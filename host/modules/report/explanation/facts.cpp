@@ -57,11 +57,12 @@ std::string roofline_text(const KernelRecord& kernel, const DeviceInfo& device) 
   const std::uint64_t flops = kernel.counts.value().flops;
   const double bytes = roofline_bytes(estimate);
   if (bytes <= 0) return "";
-  if (flops == 0) return " No FLOPs, on about " + format_bytes(bytes) + ".";
+  if (flops == 0)
+    return " It does no floating-point arithmetic, and moves about " + format_bytes(bytes) + ".";
   const double intensity = static_cast<double>(flops) / bytes;
   return format(
-      " {} on about {}: {} a byte, under the roof of {}.", count_of(flops, "FLOP"),
-      format_bytes(bytes), format_figure(intensity),
+      " {} on about {} is {} FLOPs per byte, so an ideal kernel would be bound by {}.",
+      count_of(flops, "FLOP"), format_bytes(bytes), format_figure(intensity),
       intensity * device.peak_bytes_per_second < estimate.peak_flops ? "memory" : "arithmetic");
 }
 
@@ -75,7 +76,7 @@ std::string launch_text(const KernelRecord& kernel, const DeviceInfo& device) {
   if (const Occupancy fill = occupancy(device, kernel); fill.blocks > 0) {
     const bool is_filled =
         kernel.blocks() >= static_cast<std::size_t>(fill.blocks) * device.multiprocessors;
-    text += (is_filled ? "; occupancy " : "; room for an occupancy of ") +
+    text += (is_filled ? "; occupancy " : "; a larger grid could reach occupancy ") +
             format_percent(fill.fraction);
     if (fill.fraction < 1) text += ", limited by " + fill.limited_by;
     if (kernel.blocks() < static_cast<std::size_t>(device.multiprocessors)) {

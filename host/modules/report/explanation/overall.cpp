@@ -63,10 +63,10 @@ std::string without_a_fall(const KernelRecord& before, const KernelRecord& after
       return limits.has(part) ? limits.number(part) : 0;
     };
     if (limit(before) <= least_change * limit(after)) continue;
-    return fmt::format("No count fell, but the time for {} did, from about {} to {}", part,
-                       roughly(limit(before)), roughly(limit(after)));
+    return fmt::format("The counts are no lower, but the time due to {} fell from about {} to {}",
+                       part, roughly(limit(before)), roughly(limit(after)));
   }
-  return "No count fell";
+  return "The counts are no lower";
 }
 
 std::string step_text(const Contender& before, const Contender& after) {
@@ -104,7 +104,8 @@ std::optional<Section> rung_to_rung(const std::vector<Contender>& variants) {
   }
   if (steps.items.empty()) return std::nullopt;
   drop_empty_columns(table);
-  return Section{.heading = "From rung to rung", .blocks = {steps, table}};
+  const Paragraph lead{"Each variant is a rung of a ladder, from the plainest to the most tuned."};
+  return Section{.heading = "From rung to rung", .blocks = {lead, steps, table}};
 }
 
 // Kernels that only move data or work on integers have no FLOPs, so there each lane's instruction
@@ -114,8 +115,7 @@ std::optional<Section> roofline(const std::vector<Contender>& contenders,
   const bool by_flops = std::ranges::any_of(
       contenders, [](const Contender& one) { return one.all.counts.value().flops > 0; });
   Chart chart{
-      .x = {by_flops ? "FLOPs for each byte of DRAM" : "lanes' instructions for each byte of DRAM",
-            "", true},
+      .x = {by_flops ? "FLOPs per byte of DRAM" : "thread instructions per byte of DRAM", "", true},
       .y = {device.emulated ? "estimated rate" : "rate", by_flops ? "FLOP/s" : "billions a second",
             true},
       .series = {{"roof"}}};
@@ -140,7 +140,7 @@ std::optional<Section> roofline(const std::vector<Contender>& contenders,
     chart.series[0].points.push_back({x, std::min(peak, x * bandwidth) / unit});
   }
   chart.title = fmt::format(
-      "The roof of {} is {} from DRAM, up to {} operations a byte; from there on it is arithmetic",
+      "On {}, DRAM ({}) is the limit below {} operations per byte, and arithmetic above that",
       with_article(device), format_rate(bandwidth), format_figure(ridge));
   return Section{.heading = "Roofline", .blocks = {chart}};
 }
