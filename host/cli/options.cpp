@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <cstdio>
 #include <sstream>
 
 namespace gpuhost {
@@ -40,9 +39,12 @@ void declare(po::options_description& description, const OptionSpec& option) {
   for (const OptionSpec& option : known) {
     if (!option.help.empty()) names.push_back(option.name);
   }
-  const std::size_t dashes = std::min(typed.find_first_not_of('-'), typed.size());
-  const std::string near_miss = suggestion(typed.substr(dashes), names, "--");
+  const std::string name = typed.substr(std::min(typed.find_first_not_of('-'), typed.size()));
+  const std::string near_miss = suggestion(name, names, "--");
+  const bool is_macro = typed.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 2 && name.size() > 1 &&
+                        std::ranges::count(names, "define") > 0;
   throw InputError("no option '" + typed + "'" +
+                   (is_macro ? " (to set a macro, write --define " + name + "=VALUE)" : "") +
                    (near_miss.empty() ? "; --help shows them all" : near_miss));
 }
 

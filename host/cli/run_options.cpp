@@ -21,7 +21,7 @@ OptionSpec plugin_dir_option() {
 }
 
 OptionSpec backend_option() {
-  return {"backend", join(backend_choices(), "|"), "auto takes a GPU, else sim, else cpu"};
+  return {"backend", join(backend_choices(), "|"), "auto tries a GPU, then sim, then cpu"};
 }
 
 OptionSpec order_option() {
@@ -44,7 +44,7 @@ void add_selection_options(OptionSet& options) {
        plugin_dir_option(),
        backend_option(),
        {"device", "N", "which GPU, counted from 0"},
-       {"check", "", "hunt races and bad accesses instead of timing"},
+       {"check", "", "find races and bad accesses instead of timing"},
        {"in-process", "", "start no worker process; for debuggers and profilers"},
        {"version", "", "show the version"}});
 }
@@ -53,7 +53,7 @@ void add_sweep_options(OptionSet& options) {
   options.add("The sweep",
               {{"variant", "A,B", "the variants to run (default: all)", true},
                {"cuda-block", "N", "threads in a block (default: the plugin's)", true},
-               {"seed", "N", "inputs are a function of this (default: 1)"},
+               {"seed", "N", "the seed of the random inputs (default: 1)"},
                order_option(),
                {"memory", "device|managed", "how buffers are allocated"},
                {"samples", "N", "timed runs of a case (default: until the median is within 1%)"},
@@ -66,8 +66,8 @@ void add_sweep_options(OptionSet& options) {
       "Tuning",
       {{"define", "NAME=A,B", "compile with each value of a macro; may be repeated", true},
        {"search", "N", "try at most N cases of each variant and problem, and name the best"},
-       {"minimize", "METRIC", "search for the least of this, in place of the time"},
-       {"maximize", "METRIC", "search for the most of this"},
+       {"minimize", "METRIC", "search for the lowest METRIC, not the lowest time"},
+       {"maximize", "METRIC", "search for the highest METRIC"},
        {"resume", "FILE", "go on with the search whose results are in this file"}});
 }
 
@@ -100,7 +100,7 @@ void take_host_spellings(GivenOptions& given) {
 std::string sweep_syntax_help() {
   return "A numeric parameter sweeps: 32,64,128 or 32:1024:32 or 32:512:x2, or repeat the option.\n"
          "Numbers may be written 2^25, 32Mi, 1e6 or 33_554_432.\n"
-         "Exit status: 0 verified, 1 a case failed, 2 bad usage or input, 3 the machine cannot.\n";
+         "Exit status: 0 verified, 1 a case failed, 2 bad usage or input, 3 cannot run here.\n";
 }
 
 int read_device_index(const GivenOptions& given) {
@@ -120,7 +120,7 @@ std::vector<std::uint64_t> read_orders(const GivenOptions& given, const std::str
 
 std::string read_gpu(const GivenOptions& given, const std::string& backend) {
   if (given.has("explain") && given.has("check")) {
-    throw InputError("--explain and --check need a run each; check first, and then explain");
+    throw InputError("--explain and --check cannot be combined; check first, and then explain");
   }
   if (given.has("gpu") && (backend != "sim" || given.text("gpu").empty())) {
     throw InputError(

@@ -19,7 +19,7 @@ BackendChoice try_backend(const BackendKind& kind, Worker& worker, const WhyNot&
   const int index = read_device_index(given);
   BackendChoice choice{kind.name, kind.target(given.has("check"))};
   if (kind.emulated) {
-    if (index > 0) throw InputError("--device picks a GPU; the CPU is only 0");
+    if (index > 0) throw InputError("--device picks a GPU; on sim and cpu it must be 0");
     if (!kind.is_simulator()) return choice;
     choice.reason = has_module(kind.module_name()) ? why_not(choice.target) : kind.why_not_built;
     return choice;
@@ -64,7 +64,7 @@ BackendChoice choose_backend(Worker& worker, const WhyNot& why_not, const GivenO
     worker.stop();  // it has that back end loaded
   }
   if (wanted == "sim") throw MachineError("cannot use the simulator: " + refusal);
-  throw MachineError("cannot use a GPU (--backend cpu needs none): " + refusal);
+  throw MachineError("cannot use a GPU (--backend sim or cpu runs without one): " + refusal);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace gpuhost {
 namespace {
 
 std::vector<Command> core_commands() {
-  return {{"list", "", "show the exercises at hand", list_plugins}, {"worker", "", "", serve}};
+  return {{"list", "", "show the available exercises", list_plugins}, {"worker", "", "", serve}};
 }
 
 // The core's come first, so that they start without loading any module.

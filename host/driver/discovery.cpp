@@ -44,7 +44,7 @@ std::set<fs::path> libraries_in(const std::string& folder) {
     if (entry.path().extension() == ".so") libraries.insert(fs::absolute(entry.path()));
   }
   if (error && error != std::errc::no_such_file_or_directory) {
-    console::warn("passing over the plugin folder " + folder + ": " + error.message());
+    console::warn("skipping the plugin folder " + folder + ": " + error.message());
   }
   return libraries;
 }
@@ -82,7 +82,7 @@ std::vector<BuiltPlugin> discover_plugins(const std::vector<std::string>& folder
         why_not = "its name does not end in .cpu.so, .cuda.so or .check.so";
       }
       if (!why_not.empty() || !name) {
-        console::warn("passing over " + library.string() + ": " + why_not);
+        console::warn("skipping " + library.string() + ": " + why_not);
         continue;
       }
       BuiltPlugin& plugin =

@@ -30,7 +30,7 @@ std::vector<T> read_items(std::ifstream& file, std::size_t offset, std::size_t c
 Symbols read_symbols(const std::string& library) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(library, error)) {
-    return {.why_unreadable = error ? error.message() : "it is no file"};
+    return {.why_unreadable = error ? error.message() : "it is not a file"};
   }
   std::ifstream file(library, std::ios::binary);
   if (!file) return {.why_unreadable = std::strerror(errno)};
@@ -38,7 +38,7 @@ Symbols read_symbols(const std::string& library) {
   if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0 ||
       header[0].e_ident[EI_CLASS] != ELFCLASS64 ||
       (header[0].e_type != ET_DYN && !library.ends_with(".o"))) {
-    return {.why_unreadable = "it is no 64-bit shared library"};
+    return {.why_unreadable = "it is not a 64-bit shared library"};
   }
   const auto sections = read_items<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
   if (sections.empty()) return {.why_unreadable = "it is cut short or damaged"};

@@ -287,9 +287,7 @@ int run_exercise(const Arguments& arguments) {
   if (!selection.has("plugin")) {
     if (selection.has("help")) return show_host_help();
     with_host_options({}).parse(arguments);  // a mistyped --plugin gets its suggestion
-    throw InputError(
-        "name an exercise with --plugin NAME; `gpuhost list` shows them, `gpuhost --help` the "
-        "rest");
+    throw InputError("name an exercise with --plugin NAME; see `gpuhost list` or `gpuhost --help`");
   }
   // An unset shell variable must not get the solution verified in place of the learner's work.
   if (selection.has("with") && selection.text("with").empty()) {

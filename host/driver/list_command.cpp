@@ -13,7 +13,7 @@ namespace gpuhost {
 
 int list_plugins(const Arguments& arguments) {
   const auto given = parse_command(OptionSet().add("Options", {plugin_dir_option()}), arguments,
-                                   "Usage: gpuhost list [options]\n\nShows the exercises at hand.");
+                                   "Usage: gpuhost list [options]\n\nLists the exercises.");
   if (!given) return exit_verified;
   refuse_operands(*given);
 
@@ -31,7 +31,7 @@ int list_plugins(const Arguments& arguments) {
         print(fmt::format("    {}\n", library));
       }
     } catch (const MachineError& error) {
-      console::warn("passing over " + plugin.name + ": " + error.what());
+      console::warn("skipping " + plugin.name + ": " + error.what());
     }
   }
   if (plugins.empty()) console::inform("no plugins found; `gpuhost new NAME` starts one");

@@ -24,7 +24,7 @@ void OutputRelay::read() {
 
 std::string OutputRelay::last_words() const {
   const std::string_view line = trim(split(trim(text_), '\n').back()).substr(0, 300);
-  return line.empty() ? "" : "; its last words were: " + std::string(line);
+  return line.empty() ? "" : "; its last output was: " + std::string(line);
 }
 
 }  // namespace gpuhost

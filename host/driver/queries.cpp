@@ -33,7 +33,7 @@ void write_report(Worker& worker, const std::string& library, Results& results) 
     results.document = worker.ask(ReportQuestion{library, results});
   } catch (const std::runtime_error& error) {
     console::warn("the report of " + results.run.plugin +
-                  " failed, so the default one stands in: " + error.what());
+                  " failed, so the default one is used: " + error.what());
     Report(results.run, results.cases, results.document).add_overview();
   }
   if (results.run.search) load_module<Tuner>().add_findings(results);

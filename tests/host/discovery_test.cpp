@@ -26,10 +26,10 @@ TEST_CASE("junk and foreign libraries are named and passed over without being lo
   const Outcome outcome = run_gpuhost({"list", "--plugin-dir", folder.path()});
   CHECK(outcome.status == 0);
   CHECK(outcome.out == Containing("tells the tests what the host did"));
-  CHECK(outcome.err == Containing("junk.cpu.so: it is no 64-bit shared library"));
+  CHECK(outcome.err == Containing("junk.cpu.so: it is not a 64-bit shared library"));
   CHECK(outcome.err == Containing("cut.cpu.so: it is cut short"));
   CHECK(outcome.err == Containing("foreign.cpu.so: it exports no exercise"));
-  CHECK(outcome.err == Containing("passing over future"));
+  CHECK(outcome.err == Containing("skipping future"));
   CHECK(outcome.err.find("foreign code ran") == std::string::npos);
 }
 

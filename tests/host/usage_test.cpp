@@ -18,6 +18,7 @@ TEST_CASE("bad usage names the option and the value and the limit") {
       {{"--variant", "tunde"}, "did you mean 'tuned'?"},
       {{"--mode", "loud"}, "--mode 'loud' is not one of calm"},
       {{"--fact", "2"}, "no option '--fact'; did you mean '--factor'?"},
+      {{"--TILE", "16"}, "to set a macro, write --define TILE=VALUE"},
       {{"--samples", "0"}, "--samples 0 is less than"},
       {{"--seed", "1", "--seed", "2"}, "--seed is given twice"},
       {{"--seed", "--quiet"}, "--seed needs a value"},

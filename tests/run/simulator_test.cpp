@@ -43,7 +43,9 @@ TEST_CASE("without a GPU auto takes the simulator and each mark keeps its meanin
   CHECK(run.of("cublas").message == Containing("only imitates its library"));
 
   CHECK(run_variants("cpu", "plain,nvcc").of("nvcc").message == Containing("--backend sim"));
-  CHECK(run_gpuhost({"devices"}).out == Containing("\nsim "));
+  const std::string devices = run_gpuhost({"devices"}).out;
+  CHECK(devices == Containing("\nsim "));
+  CHECK(devices == Containing("playing an H100"));
 }
 
 TEST_CASE("on the simulator the host can follow a managed pointer and no other") {

@@ -16,8 +16,10 @@ void print_device(const DeviceInfo& device) {
   const std::string memory = format_bytes(static_cast<double>(device.memory_bytes));
   if (device.emulated) {
     const char* const job = device.backend == "sim" ? "runs nvcc's PTX" : "emulates kernels";
-    print(fmt::format("{:<8}{}\n        {}; {} of memory\n", device.backend, device.name, job,
-                      memory));
+    const std::string role =
+        device.estimated_for.empty() ? "" : ", playing " + with_article(device);
+    print(fmt::format("{:<8}{}{}\n        {}; {} of memory\n", device.backend, device.name, role,
+                      job, memory));
     return;
   }
   print(fmt::format("cuda {:<2} {}\n", device.index, device.name));

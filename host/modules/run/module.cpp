@@ -255,6 +255,11 @@ Ending run_and_report(const ProgramRequest& request, const Arguments& arguments)
   with_backend(
       worker, [&](Target target) { return why_not_for(request, target); }, request.given,
       [&](const BackendChoice& choice) {
+        if (choice.backend == "cpu" && request.given.has("explain")) {
+          console::warn(
+              "--explain has no counts on the back end cpu; use --backend sim, which needs nvcc "
+              "but no GPU");
+        }
         program = prepare(request, choice, worker);
         console::inform(choice.announcement(program->device));
       });

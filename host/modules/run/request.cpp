@@ -33,7 +33,7 @@ OptionSet program_options() {
   OptionSet options;
   options.add("Where and how",
               {backend_option(),
-               {"check", "", "hunt races and bad accesses"},
+               {"check", "", "find races and bad accesses"},
                order_option(),
                {"seed", "N", "picks the random orders of --check on sim (default: 1)"}});
   add_explaining_options(options);
@@ -70,7 +70,7 @@ void take_operand(const std::string& path, bool is_first, ProgramRequest& reques
   }
   if (request.executable.empty() && take_file(path, request.recipe)) return;
   if (!is_first || access(path.c_str(), X_OK) != 0) {
-    throw InputError(path + " is no source, object or library" +
+    throw InputError(path + " is not a source, object or library" +
                      (is_first ? ", and is not executable" : " to build with" + advice));
   }
   request.executable = path;

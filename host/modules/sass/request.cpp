@@ -70,7 +70,7 @@ Listing requested_listing(const Request& request, std::vector<std::string>& warn
   const int architecture = parse_architecture(request.architecture);
   if (!request.architecture.empty() && architecture == 0) {
     throw InputError("--arch " + request.architecture +
-                     " is no architecture; write one like sm_90");
+                     " is not an architecture; write one like sm_90");
   }
   SymbolFilter is_wanted;
   if (!request.kernels.empty() && request.save.empty()) {

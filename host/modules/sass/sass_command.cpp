@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* sass_usage =
     "Usage: gpuhost sass FILE [options]\n\n"
-    "Times each loop of GPU machine code on paper, and predicts the warps that hide its latency.\n"
+    "Estimates the cycles of each loop in GPU machine code, and how many warps hide its latency.\n"
     "FILE is a listing (- for standard input), a cubin, a library or a plugin.";
 
 OptionSet sass_options() {

@@ -186,7 +186,8 @@ OptionSet assignment_options() {
            {{"timeout", "SECONDS", "for each case (default: 10 times the solution's run, or 10)"},
             {"build-timeout", "SECONDS", "for each run of the compiler (default: 120)"},
             {"memory-limit", "MIB", "for each run (default: 3 times the solution's, or 2048)"},
-            {"confinement", "auto|required|off", "required: stop where it cannot be complete"},
+            {"confinement", "auto|required|off",
+             "required: stop unless submissions can be fully confined"},
             {"allow-read", "PATH", "a file or folder that the exercise opens by itself", true}});
   return options;
 }

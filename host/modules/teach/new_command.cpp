@@ -30,7 +30,7 @@ std::string checked_name(std::string name) {
   if (name.empty() || name.size() > longest_name || !is_letter(name[0]) ||
       !std::ranges::all_of(name, fits)) {
     throw InputError(fmt::format(
-        "'{}' is no good as a name: start with a letter, and use at most {} of a-z, A-Z, 0-9, "
+        "'{}' is not a valid name: start with a letter, and use at most {} of a-z, A-Z, 0-9, "
         "'-' and '_'{}",
         one_line(name), longest_name,
         name.find('/') == std::string::npos ? "" : "; it is made in the current folder"));

@@ -92,7 +92,7 @@ Definition definition_of(const std::string& name, const Arguments& items,
   const OptionFacts* const declared = facts.find_option(name);
   if (declared != nullptr && !declared->is_macro) {
     throw InputError(
-        fmt::format("--define {0}: that is an option and no macro; write --{0}", name));
+        fmt::format("--define {0}: that is an option, not a macro; write --{0}", name));
   }
   if (declared != nullptr) {
     return {*declared, true, items.empty() ? declared->tuning_values : values_of(*declared, items)};

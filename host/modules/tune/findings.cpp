@@ -110,8 +110,8 @@ class Findings {
       }
     }
     if (level.empty()) return "";
-    return fmt::format(" The final rounds do not tell it from trial{} {}.",
-                       level.size() > 1 ? "s" : "", list_of(level));
+    return fmt::format(" In the final rounds it ties with trial{} {}.", level.size() > 1 ? "s" : "",
+                       list_of(level));
   }
 
   std::string define_lines() const {

@@ -44,7 +44,8 @@ void require_fitting_options(const GivenOptions& given) {
   if (!given.has("search")) return;
   if (given.has("check") || given.has("grading")) {
     throw InputError(
-        "--search needs times, which --check and grading do not go by; search first, and then "
+        "--search needs times, so it cannot be used with --check or grading; search first, and "
+        "then "
         "check the best");
   }
   if (given.has("shard")) {

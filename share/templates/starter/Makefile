@@ -1,5 +1,5 @@
 # make run       verify and time your kernels
-# make check     hunt races and bad accesses
+# make check     find races and bad accesses
 # make grade     run the cases that your work will be graded on
 # make report    write results.json and report.pdf
 # make handin    pack @NAME@.tar.gz

@@ -201,7 +201,7 @@ void apply_option(const Match& match, const std::string& value, ProgramRecipe& r
     case Use::device_flag:
       return recipe.device_flags.push_back(whole);
     case Use::output:
-      return console::inform("-o is left out: the program is kept in gpuhost's cache");
+      return console::inform("-o is ignored: the program is kept in gpuhost's cache");
     case Use::ignored:
       return;
     case Use::refused:

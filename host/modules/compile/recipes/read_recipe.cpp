@@ -85,7 +85,7 @@ void refuse_whole_program(const Recipe& recipe, const std::string& as_typed) {
     command.push_back(fs::is_directory(as_typed) ? (fs::path(as_typed) / name).string() : as_typed);
   }
   throw BuildError(place +
-                   " has a `main`, so this is a whole program and no plugin; run it with `" +
+                   " has a `main`, so this is a whole program, not a plugin; run it with `" +
                    shell_words(command) + "`");
 }
 

@@ -69,7 +69,7 @@ std::string find_nvcc() {
 std::string lacking(const char* variable, const std::string& otherwise) {
   const std::string chosen = environment_variable(variable);
   return chosen.empty() ? otherwise
-                        : fmt::format("{} is '{}', which is no program", variable, chosen);
+                        : fmt::format("{} is '{}', which is not a program", variable, chosen);
 }
 
 // 13 for CUDA 13.0; 0 if it does not tell its release. Throws unless it knows C++20.

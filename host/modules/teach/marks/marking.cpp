@@ -167,7 +167,7 @@ class VariantMarker {
     return mark;
   }
 
-  static constexpr const char* no_right_result = "it needs a right result";
+  static constexpr const char* no_right_result = "it needs a correct result";
 
   std::string variant_;
   const Judgement& judgement_;
