@@ -6,7 +6,7 @@
 namespace gpuhost {
 namespace {
 
-bool is_maximum(const CountField& field) {
+bool is_maximum(const detail::CountField& field) {
   return field.member == &Counts::most_at_global_address ||
          field.member == &Counts::most_at_shared_address;
 }
@@ -14,9 +14,9 @@ bool is_maximum(const CountField& field) {
 }  // namespace
 
 #define GPUHOST_COUNT(name) \
-  CountField { #name, &Counts::name }
+  detail::CountField { #name, &Counts::name }
 
-const std::vector<CountField>& count_fields() {
+const std::vector<detail::CountField>& detail::count_fields() {
   // It is never destroyed, since a program's last destructors may still launch kernels.
   static const auto& fields = *new std::vector{GPUHOST_COUNT(blocks),
                                                GPUHOST_COUNT(instructions),
@@ -48,16 +48,16 @@ const std::vector<CountField>& count_fields() {
 #undef GPUHOST_COUNT
 
 Counts& Counts::operator+=(const Counts& other) {
-  for (const CountField& field : count_fields()) {
+  for (const detail::CountField& field : detail::count_fields()) {
     std::uint64_t& own = this->*field.member;
     own = is_maximum(field) ? std::max(own, other.*field.member) : own + other.*field.member;
   }
   return *this;
 }
 
-Counts Counts::times(double factor) const {
+Counts Counts::scaled_by(double factor) const {
   Counts scaled = *this;
-  for (const CountField& field : count_fields()) {
+  for (const detail::CountField& field : detail::count_fields()) {
     if (is_maximum(field)) continue;
     scaled.*field.member = std::llround(factor * static_cast<double>(this->*field.member));
   }

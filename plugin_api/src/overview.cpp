@@ -46,7 +46,7 @@ std::string headline(const Cases& ranked, const DeviceInfo& device) {
     }
   }
   if (best.flops > 0) {
-    text += ". It computes " + format_flops(best.flops_per_second());
+    text += ". It computes " + format_flop_rate(best.flops_per_second());
     if (const double fraction = fraction_of_peak_flops(best, device); fraction > 0) {
       text += fmt::format(", {} of the peak", format_percent(fraction));
     }

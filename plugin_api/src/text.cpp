@@ -42,7 +42,7 @@ std::string format_rate(double bytes_per_second) {
   return format_figure(bytes_per_second / 1e9) + " GB/s";
 }
 
-std::string format_flops(double flops_per_second) {
+std::string format_flop_rate(double flops_per_second) {
   return flops_per_second < 999.5e9 ? format_figure(flops_per_second / 1e9) + " GFLOP/s"
                                     : format_figure(flops_per_second / 1e12) + " TFLOP/s";
 }

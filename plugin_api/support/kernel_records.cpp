@@ -14,7 +14,7 @@ void add_lines(std::vector<LineCounts>& lines, const std::vector<LineCounts>& mo
     if (known == lines.end() || place(*known) != place(line)) {
       known = lines.insert(known, {line.file, line.line});
     }
-    known->counts += line.counts.times(factor);
+    known->counts += line.counts.scaled_by(factor);
     known->seconds += factor * line.seconds;
   }
 }
@@ -28,7 +28,7 @@ void add_estimate(Estimate& estimate, const Estimate& more, double factor) {
     const double before = estimate.limits.has(name) ? estimate.limits.number(name) : 0;
     estimate.limits.set(name, before + factor * seconds.number());
   }
-  estimate.peak_flops = more.peak_flops;
+  estimate.peak_flops_per_second = more.peak_flops_per_second;
   estimate.knee_warps = more.knee_warps;
   std::vector<Waste> wastes = more.wastes;
   for (Waste& waste : wastes) waste.seconds *= factor;
@@ -37,7 +37,7 @@ void add_estimate(Estimate& estimate, const Estimate& more, double factor) {
 
 void add_counts(KernelRecord& kernel, const KernelRecord& more, double factor) {
   if (!more.counts || !more.estimate) return;
-  (kernel.counts ? *kernel.counts : kernel.counts.emplace()) += more.counts->times(factor);
+  (kernel.counts ? *kernel.counts : kernel.counts.emplace()) += more.counts->scaled_by(factor);
   Estimate& estimate = kernel.estimate ? *kernel.estimate : kernel.estimate.emplace();
   add_estimate(estimate, *more.estimate, factor);
   add_lines(kernel.lines, more.lines, factor);

@@ -137,7 +137,8 @@ void fields(auto& field, Is<LoopFigures> auto& loop) {
 }
 
 void fields(auto& field, Is<Counts> auto& counts) {
-  for (const CountField& count : count_fields()) field(count.name, counts.*count.member);
+  for (const detail::CountField& count : detail::count_fields())
+    field(count.name, counts.*count.member);
 }
 
 void fields(auto& field, Is<LineCounts> auto& line) {
@@ -168,7 +169,7 @@ void fields(auto& field, Is<Estimate> auto& estimate) {
   field("data_bytes", estimate.data_bytes);
   field("data_seconds", estimate.data_seconds);
   field("dram_bytes", estimate.dram_bytes);
-  field("peak_flops", estimate.peak_flops);
+  field("peak_flops_per_second", estimate.peak_flops_per_second);
   field("knee_warps", estimate.knee_warps);
   field.if_set("wastes", estimate.wastes);
 }

@@ -1,7 +1,7 @@
 // The adders besides the learner's, which circuit.hpp declares.
 #pragma once
 
-#include <gpuhost/library.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,11 +35,11 @@ void add_packed(const Limbs& limbs, Notice* notices, std::uint64_t serial);
 void add_floor(const Limbs& limbs);
 
 // With no scratch memory it adds nothing, and returns the bytes that it needs.
-GPUHOST_GPU_ONLY std::size_t add_cub(const Limbs& limbs, void* scratch, std::size_t bytes);
+GPUHOST_NVCC_ONLY std::size_t add_cub(const Limbs& limbs, void* scratch, std::size_t bytes);
 void add_gmp(const Limbs& limbs);
 
 // Empty if this build has the peer.
-GPUHOST_GPU_ONLY std::string why_no_cub();
+GPUHOST_NVCC_ONLY std::string why_no_cub();
 std::string why_no_gmp();
 
 }  // namespace cla

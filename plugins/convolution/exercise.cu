@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/sides.hpp>
 #include <gpuhost/tile_grid.hpp>
 
@@ -110,7 +110,7 @@ class Convolution final : public gpuhost::Exercise {
                                            : whole_filter(inputs_.side(), problem.random("filter"));
     if (problem.has("input") || problem.has("filter")) bounds_ = rounding_bounds(inputs_);
     host_expected_ = convolved(inputs_);
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
@@ -188,7 +188,7 @@ class Convolution final : public gpuhost::Exercise {
   std::vector<float> host_expected_, bounds_;
   gpuhost::Buffer<float> in_, filter_, out_, expected_;
   Peer peer_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
 };
 
 }  // namespace

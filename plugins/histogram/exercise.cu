@@ -1,7 +1,7 @@
 // The exercise: how many values fall into each bin, by each rung of the ladder and by CUB.
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 
 #include <cstddef>
 
@@ -93,7 +93,7 @@ class Histogram final : public gpuhost::Exercise {
               static_cast<unsigned>(problem.size("bins"))};
     timed_ = timed_input(problem);
     alternating_ = alternating_input(problem);
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
@@ -165,7 +165,7 @@ class Histogram final : public gpuhost::Exercise {
 
   Values shape_{};  // without its data
   Input timed_, alternating_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
   gpuhost::Buffer<unsigned char> bytes_, storage_;
   gpuhost::Buffer<unsigned> counts_, cleared_;
   unsigned tuned_launches_ = 1;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpuhost/device_info.hpp>
-#include <gpuhost/library.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <cstddef>
 
@@ -13,11 +13,11 @@ namespace histogram {
 
 // *cleared is zero when it is new, and needs no reset after that. `serial` counts the launches that
 // have used it, from 1.
-GPUHOST_GPU_ONLY void count_tuned(Values values, unsigned* counts, unsigned* cleared,
-                                  unsigned serial, const gpuhost::DeviceInfo& device);
+GPUHOST_NVCC_ONLY void count_tuned(Values values, unsigned* counts, unsigned* cleared,
+                                   unsigned serial, const gpuhost::DeviceInfo& device);
 
 // With no storage, this only returns the bytes of it that it needs.
-GPUHOST_GPU_ONLY std::size_t count_cub(Values values, unsigned* counts, void* storage,
-                                       std::size_t bytes);
+GPUHOST_NVCC_ONLY std::size_t count_cub(Values values, unsigned* counts, void* storage,
+                                        std::size_t bytes);
 
 }  // namespace histogram

@@ -1,6 +1,6 @@
 // The exercise: c = a * b in float or in bf16, by each rung of the two ladders and by cuBLAS.
 #include <gpuhost/exercise.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/sides.hpp>
 #include <gpuhost/tile_grid.hpp>
 
@@ -150,7 +150,7 @@ class Matmul final : public gpuhost::Exercise {
     }
     reference_ = reference_for(f_, problem.random("factors").next());
     exact_ = exact_product_like(f_, problem.random("exact").next());
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
@@ -226,7 +226,7 @@ class Matmul final : public gpuhost::Exercise {
   Factors f_;
   Reference reference_;
   ExactProduct exact_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
 
   Matrices<float, Product> floats_;
   Matrices<__nv_bfloat16, bf16::Product> bf16s_;

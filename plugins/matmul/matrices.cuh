@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gpuhost/device.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/parallel.hpp>
-#include <gpuhost/result_file.hpp>
 #include <gpuhost/verdict.hpp>
 
 #include <cstddef>
@@ -36,7 +36,7 @@ class Matrices {
 
   // Each element has its own allowance. Comparing c with a corrected copy of itself applies those,
   // and still lets gpuhost name the pattern of the wrong elements.
-  void verify(gpuhost::Verdict& verdict, const Reference& reference, gpuhost::ResultFile& result) {
+  void verify(gpuhost::Verdict& verdict, const Reference& reference, gpuhost::OutputArray& result) {
     std::vector<T> c = c_.read();
     const auto correct = [&](std::size_t first, std::size_t end) {
       for (std::size_t i = first; i < end; ++i) c[i] = reference.corrected(i, c[i]);

@@ -1,7 +1,7 @@
 // The exercise: the inclusive scan of a vector of unsigned numbers, whose sums wrap at 2^32.
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -13,7 +13,7 @@
 namespace scan {
 
 // In peers/cub.cu. With no storage, it only returns the bytes of it that it needs.
-GPUHOST_GPU_ONLY std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes);
+GPUHOST_NVCC_ONLY std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes);
 
 namespace {
 
@@ -106,7 +106,7 @@ class Scan final : public gpuhost::Exercise {
     n_ = host_in_.size();
     host_expected_.resize(n_);
     std::partial_sum(host_in_.begin(), host_in_.end(), host_expected_.begin());
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
@@ -186,7 +186,7 @@ class Scan final : public gpuhost::Exercise {
 
   std::size_t n_ = 0;
   std::vector<unsigned> host_in_, host_expected_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
   gpuhost::Buffer<unsigned> in_, out_, expected_, totals_;
   gpuhost::Buffer<Notice> notices_;
   gpuhost::Buffer<unsigned char> storage_;

@@ -2,7 +2,7 @@
 #include <gpuhost/cudnn.hpp>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/sides.hpp>
 
 #include <algorithm>
@@ -86,7 +86,7 @@ class Softmax final : public gpuhost::Exercise {
 
   void setup(const gpuhost::Problem& problem) override {
     shape_ = gpuhost::shape_of(problem);
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
     timed_ = {problem.has("input") ? gpuhost::read_matrix<float>(problem.text("input"))
                                    : problem.random("x").floats(shape_.count(), -10, 10),
               shape_};
@@ -160,7 +160,7 @@ class Softmax final : public gpuhost::Exercise {
 
   gpuhost::MatrixShape shape_;
   Example timed_, large_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
 
   gpuhost::Buffer<float> x_, y_;
   gpuhost::Buffer<Partial> partials_;

@@ -2,7 +2,7 @@
 #include <gpuhost/cublas.hpp>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
-#include <gpuhost/result_file.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/sides.hpp>
 #include <gpuhost/tile_grid.hpp>
 
@@ -81,7 +81,7 @@ class Transpose final : public gpuhost::Exercise {
     host_in_ = problem.has("input") ? gpuhost::read_matrix<float>(problem.text("input"))
                                     : distinct_floats(shape_.count(), problem.random("in"));
     host_expected_ = transposed(host_in_, shape_);
-    result_ = gpuhost::ResultFile(problem);
+    result_ = gpuhost::OutputArray(problem);
   }
 
   void allocate(gpuhost::Device& device) override {
@@ -134,7 +134,7 @@ class Transpose final : public gpuhost::Exercise {
   gpuhost::MatrixShape shape_;
   std::vector<float> host_in_, host_expected_;
   gpuhost::Buffer<float> in_, out_, expected_;
-  gpuhost::ResultFile result_;
+  gpuhost::OutputArray result_;
 };
 
 }  // namespace

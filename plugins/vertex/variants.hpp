@@ -1,7 +1,7 @@
 // The variants, for the exercise and the report alike.
 #pragma once
 
-#include <gpuhost/library.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <string_view>
 
@@ -32,8 +32,8 @@ inline const Teaching* find_teaching(std::string_view variant) {
 
 void launch_tuned(const Job& job);
 void launch_copy(const Job& job);
-GPUHOST_GPU_ONLY void launch_cub(const Job& job);
-GPUHOST_GPU_ONLY const char* why_no_cub();  // empty where it can run
+GPUHOST_NVCC_ONLY void launch_cub(const Job& job);
+GPUHOST_NVCC_ONLY const char* why_no_cub();  // empty where it can run
 
 inline constexpr int warp_threads = 32;
 

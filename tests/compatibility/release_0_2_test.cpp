@@ -37,6 +37,7 @@ TEST_CASE("an exercise for release 0.2 runs as it did") {
                             "--samples", "1"};
   for (const Outcome& outcome : check_exercise("release_0_2", arguments, all_backends())) {
     const std::string& backend = outcome.run.device.backend;
+    CHECK((backend != "sim" || has_sim()));
     const CaseResult& kernel = outcome.of("kernel");
     CHECK(kernel.problem.size("rows") == 2);
     CHECK(kernel.problem.size("length") == 2);
@@ -55,8 +56,8 @@ TEST_CASE("an exercise for release 0.2 runs as it did") {
 
 TEST_CASE("a rubric for release 0.2 gives the marks that it did") {
   const PlantedFaults faults(kernels, {{"row < rows", "row < 8 && row < rows"}});
-  const Arguments command{"grade",     faults.path(), "--single",   "--plugin",    "release_0_2",
-                          "--backend", "cpu",         "--no-check", "--host:again"};
+  const Arguments command{"grade",     faults.path(), "--single",   "--plugin",     "release_0_2",
+                          "--backend", "cpu",         "--no-check", "--host:again", "--again"};
   const auto output_of = [&](const std::string& option) {
     Arguments words = command;
     words.insert(words.end(), {option, "-"});
@@ -66,10 +67,11 @@ TEST_CASE("a rubric for release 0.2 gives the marks that it did") {
   CHECK(json.at("/submissions/0/score") == 6);
   CHECK(json.at("/submissions/0/max_score") == 8);
   CHECK(json.at("/submissions/0/marks/0/part") == "result");
+  CHECK(json.at("/submissions/0/cases/0/parameters/again") == 1);  // the plugin's own option
   check_has_words(json.dump(),
-                  "estimated confinement not_graded unused_files id late marks variant unchecked "
-                  "remark technique backend",
-                  "/", "");
+                  "estimated confinement not_graded unused_files id late variant unchecked remark "
+                  "technique backend",
+                  "/", "\"");
   const std::string csv = output_of("--csv");
   check_has_words(csv.substr(0, csv.find('\n')) + ",", "id late score max_score", ",", ",");
 }
@@ -97,7 +99,7 @@ TEST_CASE("each command has the options that release 0.2 added") {
        "plugin plugin-dir rubric no-check timeout build-timeout memory-limit confinement "
        "allow-read"}};
   for (const auto& [command, options] : commands) {
-    check_has_words(run_gpuhost({command, "--help"}).out, options, "\n  --", "");
+    check_has_words(run_gpuhost({command, "--help"}).out, options, "\n  --", " ");
   }
 }
 

@@ -65,7 +65,7 @@ TEST_CASE("the same run gives the same counts and estimates, on one core as on a
   };
   const auto first = figures(run_gpuhost(options).out);
   CHECK(first.at("count_global_atomics") == Containing("300001 "));
-  CHECK(first.size() == count_fields().size() + 1);
+  CHECK(first.size() == detail::count_fields().size() + 1);
   CHECK(first == figures(run_command(on_one_core).out));
 }
 

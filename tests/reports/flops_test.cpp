@@ -100,5 +100,5 @@ TEST_CASE("a chart of FLOP/s has its interval, and prefixes on its axis") {
   CHECK(point.low == doctest::Approx(5e12 / 1.01));
   CHECK(Scale(chart.y, {point.y}, Scale::Fit::from_zero, 6).title() == "rate (TFLOP/s)");
   CHECK(format_on_axis(point.y, chart.y) == "5.00 TFLOP/s");
-  CHECK(format_flops(412e9) == "412 GFLOP/s");
+  CHECK(format_flop_rate(412e9) == "412 GFLOP/s");
 }

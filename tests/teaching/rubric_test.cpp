@@ -27,11 +27,12 @@ CaseResult timed_case(const std::string& variant, int n, double seconds) {
   return {.variant = variant,
           .backend = "sim",
           .emulated = true,
-          .estimated = true,
+
           .problem = {{"n", n}},
           .seconds = {.median = seconds, .samples = {seconds}},
           .bytes = static_cast<std::size_t>(n),
-          .techniques = {{"uses shared memory", Technique::State::met}}};
+          .techniques = {{"uses shared memory", Technique::State::met}},
+          .estimated = true};
 }
 
 Solution solution_of_four_cases() {

@@ -25,7 +25,7 @@ function(gpuhost_add_emulator_library name source)
   set(target gpuhost_${name})
   set(parts runtime api analyses races host counts ${ARGN})
   list(TRANSFORM parts PREPEND emulator_)
-  add_library(${target} SHARED ${source})
+  add_library(${target} SHARED library.cpp ${source})
   add_library(gpuhost::${name} ALIAS ${target})
   target_link_libraries(${target} PUBLIC gpuhost_cpu_headers PRIVATE ${parts})
   target_compile_options(${target} PRIVATE -fno-sanitize=address)
@@ -42,17 +42,14 @@ add_subdirectory(gpus)
 add_subdirectory(counts)
 add_subdirectory(textures)
 
-gpuhost_add_emulator_library(cpu library.cpp source)
-gpuhost_add_emulator_library(sim simulator.cpp textures)
-set(parts emulator_source emulator_analyses emulator_races emulator_host emulator_api emulator_counts)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ptx/CMakeLists.txt)
-  add_subdirectory(ptx)
-  target_link_libraries(gpuhost_sim PRIVATE emulator_ptx)
-  list(APPEND parts emulator_ptx)
-endif()
+gpuhost_add_emulator_library(cpu cpu.cpp source)
+gpuhost_add_emulator_library(sim sim.cpp textures)
+add_subdirectory(ptx)
+target_link_libraries(gpuhost_sim PRIVATE emulator_ptx)
 
 # The files of both libraries lie in this folder, so one rule covers them.
-gpuhost_limit_includes(gpuhost_cpu ${parts})
+gpuhost_limit_includes(gpuhost_cpu emulator_source emulator_ptx emulator_analyses emulator_races
+  emulator_host emulator_api emulator_counts)
 set_target_properties(gpuhost_sim PROPERTIES
   GPUHOST_FOLDER host/modules/emulator GPUHOST_USES gpuhost_cpu)
 

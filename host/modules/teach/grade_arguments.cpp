@@ -76,7 +76,7 @@ struct SortedArguments {
 };
 
 // Any later option gives way to a plugin's of the same name, so that older scripts keep working.
-bool is_of_release_0_1(const std::string& name) {
+bool is_reserved(const std::string& name) {
   const Arguments names{"plugin", "plugin-dir", "no-check",      "check",        "shard",
                         "jobs",   "timeout",    "build-timeout", "memory-limit", "csv",
                         "json",   "junit",      "feedback"};
@@ -101,10 +101,10 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known,
   for (auto word = arguments.begin(); word != end; ++word) {
     const std::string option = word->substr(0, word->find('='));
     const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
-      const bool is_old = is_of_release_0_1(candidate.name);
-      if (option == "--host:" + candidate.name) return !is_old;
+      const bool is_always_ours = is_reserved(candidate.name);
+      if (option == "--host:" + candidate.name) return !is_always_ours;
       return (option == "--" + candidate.name &&
-              (is_old || facts.find_option(candidate.name) == nullptr)) ||
+              (is_always_ours || facts.find_option(candidate.name) == nullptr)) ||
              option == std::string{'-', candidate.letter};
     });
     if (spec == specs.end()) {

@@ -23,7 +23,7 @@ Parameters figures_of(const CaseResult& result) {
   }
   if (registers > 0) figures.set("registers", registers);
   if (const std::optional<Counts> counts = result.counts()) {
-    for (const auto& [name, member] : count_fields()) figures.set(name, *counts.*member);
+    for (const auto& [name, member] : detail::count_fields()) figures.set(name, *counts.*member);
   }
   for (const auto& [name, value] : result.metrics.entries()) {
     if (value.type() != Value::Type::text) figures.set(name, value);
@@ -42,7 +42,7 @@ std::optional<double> Objective::value_of(const CaseResult& result) const {
 std::string Objective::text_of(double value) const {
   if (name == "time") return format_seconds(value);
   if (name == "bytes_per_second") return format_rate(value);
-  if (name == "flops_per_second") return format_flops(value);
+  if (name == "flops_per_second") return format_flop_rate(value);
   return value == std::floor(value) && std::abs(value) < 1e15 ? fmt::format("{:.0f}", value)
                                                               : fmt::format("{:.6g}", value);
 }

@@ -136,8 +136,8 @@ void flag_impossible_flops(const CaseParts& parts) {
   result.notes.push_back(fmt::format(
       "suspect: {} is above the device's peak of {} in {}; it skips work, uses tensor cores, or "
       "makes fewer operations than are counted (see Device::count_flops)",
-      format_flops(result.flops_per_second()),
-      format_flops(peak_flops_per_second(parts.launch.device, result.arithmetic)),
+      format_flop_rate(result.flops_per_second()),
+      format_flop_rate(peak_flops_per_second(parts.launch.device, result.arithmetic)),
       to_string(result.arithmetic)));
 }
 

@@ -55,10 +55,12 @@ struct Counts {
 
   // Adds them up, but keeps the larger of each `most_at`.
   Counts& operator+=(const Counts& other);
-  Counts times(double factor) const;
+  Counts scaled_by(double factor) const;
 
   double active_share() const;  // from 0 to 1
 };
+
+namespace detail {
 
 // Each count with the name that results files give it.
 struct CountField {
@@ -66,6 +68,8 @@ struct CountField {
   std::uint64_t Counts::*member;
 };
 const std::vector<CountField>& count_fields();
+
+}  // namespace detail
 
 struct LineCounts {
   std::string file;  // without its folder; empty if the code was compiled without -lineinfo
@@ -101,7 +105,7 @@ struct Estimate {
   double data_seconds = 0;  // to move those to and from DRAM
   double dram_bytes = 0;    // that a model of the caches lets through
 
-  double peak_flops = 0;  // a second, in the arithmetic that it uses most
+  double peak_flops_per_second = 0;  // in the arithmetic that it uses most
   int knee_warps = 0;  // on a multiprocessor, the fewest that would bring it within 5% of its best
   std::vector<Waste> wastes;  // under --explain, the dearest first
 };

@@ -22,19 +22,23 @@
 
 namespace gpuhost {
 
+namespace detail {
+
 inline const Library& cublas_library() {
   static const Library library("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR));
   return library;
 }
 
+}  // namespace detail
+
 // Empty where it can be used.
-inline std::string why_no_cublas() { return cublas_library().why_missing(); }
+inline std::string why_no_cublas() { return detail::cublas_library().why_missing(); }
 
 // Making a handle is slow, so one serves the whole process.
 inline cublasHandle_t cublas_handle() {
   static const cublasHandle_t handle = [] {
     cublasHandle_t made = nullptr;
-    GPUHOST_CALL(cublas_library(), cublasCreate, &made);
+    GPUHOST_CALL(detail::cublas_library(), cublasCreate, &made);
     return made;
   }();
   return handle;
@@ -46,7 +50,7 @@ inline cublasHandle_t cublas_handle() {
 //
 //   GPUHOST_CUBLAS(cublasSdot_64, n, a, 1, b, 1, total);
 #define GPUHOST_CUBLAS(name, ...) \
-  GPUHOST_CALL(::gpuhost::cublas_library(), name, ::gpuhost::cublas_handle(), __VA_ARGS__)
+  GPUHOST_CALL(::gpuhost::detail::cublas_library(), name, ::gpuhost::cublas_handle(), __VA_ARGS__)
 
 #else
 

@@ -27,7 +27,8 @@
 #define GPUHOST_CUDNN(name, ...) GPUHOST_CUDNN_PLAIN(name, ::gpuhost::cudnn_handle(), __VA_ARGS__)
 
 // The same for a function that takes no handle, such as one that fills in a descriptor.
-#define GPUHOST_CUDNN_PLAIN(name, ...) GPUHOST_CALL(::gpuhost::cudnn_library(), name, __VA_ARGS__)
+#define GPUHOST_CUDNN_PLAIN(name, ...) \
+  GPUHOST_CALL(::gpuhost::detail::cudnn_library(), name, __VA_ARGS__)
 
 // A new descriptor in a shared_ptr, which destroys it. Its kind is Tensor, Filter, Convolution or
 // any other for which there is a cudnnCreate...Descriptor.
@@ -37,13 +38,17 @@
 
 namespace gpuhost {
 
+namespace detail {
+
 inline const Library& cudnn_library() {
   static const Library library("libcudnn.so." + std::to_string(CUDNN_MAJOR));
   return library;
 }
 
+}  // namespace detail
+
 // Empty where it can be used.
-inline std::string why_no_cudnn() { return cudnn_library().why_missing(); }
+inline std::string why_no_cudnn() { return detail::cudnn_library().why_missing(); }
 
 // Making a handle is slow, so one serves the whole process.
 inline cudnnHandle_t cudnn_handle() {
@@ -59,10 +64,10 @@ namespace detail {
 template <class Descriptor>
 auto cudnn_descriptor(const char* create, const char* destroy) {
   Descriptor made = nullptr;
-  Library::require_success(create,
-                           cudnn_library().function<cudnnStatus_t(Descriptor*)>(create)(&made));
+  Library::require_success(
+      create, detail::cudnn_library().function<cudnnStatus_t(Descriptor*)>(create)(&made));
   return std::shared_ptr<std::remove_pointer_t<Descriptor>>(
-      made, cudnn_library().function<cudnnStatus_t(Descriptor)>(destroy));
+      made, detail::cudnn_library().function<cudnnStatus_t(Descriptor)>(destroy));
 }
 }  // namespace detail
 

@@ -47,11 +47,3 @@ class Library {
     static auto* const gpuhost_function = (library).template function<decltype(name)>(#name); \
     ::gpuhost::Library::require_success(#name, gpuhost_function(__VA_ARGS__));                \
   } while (false)
-
-// Goes before the declaration of a function that a file in CUDA_SOURCES defines. The flavours for
-// the CPU then link without it, so only a variant that `needs_nvcc` or `needs_gpu` may call it.
-#if defined(__CUDACC__) && !defined(GPUHOST_CPU)
-#define GPUHOST_GPU_ONLY
-#else
-#define GPUHOST_GPU_ONLY [[gnu::weak]]
-#endif

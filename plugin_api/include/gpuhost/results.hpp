@@ -115,8 +115,6 @@ struct CaseResult {
   std::string device;
   bool on_host = false;   // plain C++, whatever the back end
   bool emulated = false;  // a kernel on `sim` or `cpu`, so no GPU has timed it
-  bool estimated =
-      false;  // its time is worked out for the run's GPU; any other emulated one means nothing
   Parameters problem;
   Parameters launch;  // only those that the variant takes
 
@@ -138,6 +136,8 @@ struct CaseResult {
   Arithmetic arithmetic = Arithmetic::unspecified;
   std::vector<Technique> techniques;
   std::optional<SearchTrial> trial;
+  // Its time is worked out for the run's GPU. Any other emulated time means nothing.
+  bool estimated = false;
 
   bool timed() const { return status == Status::ok && !seconds.samples.empty(); }
   bool rankable() const { return timed() && (estimated || !emulated); }

@@ -109,3 +109,11 @@ class Variant {
 };
 
 }  // namespace gpuhost
+
+// Goes before the declaration of a function that a file in CUDA_SOURCES defines. The flavours for
+// the CPU then link without it, so only a variant that `needs_nvcc` or `needs_gpu` may call it.
+#if defined(__CUDACC__) && !defined(GPUHOST_CPU)
+#define GPUHOST_NVCC_ONLY
+#else
+#define GPUHOST_NVCC_ONLY [[gnu::weak]]
+#endif

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuhost/cublas.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -12,7 +13,7 @@ namespace dot {
 using PeerLaunch = std::function<void(const float* a, const float* b, float* total)>;
 using PreparePeer = PeerLaunch(gpuhost::Device& device, std::size_t n);
 
-GPUHOST_GPU_ONLY PeerLaunch prepare_cub(gpuhost::Device& device, std::size_t n);
-GPUHOST_GPU_ONLY PeerLaunch prepare_cublas(gpuhost::Device& device, std::size_t n);
+GPUHOST_NVCC_ONLY PeerLaunch prepare_cub(gpuhost::Device& device, std::size_t n);
+GPUHOST_NVCC_ONLY PeerLaunch prepare_cublas(gpuhost::Device& device, std::size_t n);
 
 }  // namespace dot

@@ -2,7 +2,7 @@
 // nvcc builds, and their variants are marked `needs_nvcc`.
 #pragma once
 
-#include <gpuhost/library.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <cstddef>
 #include <string>
@@ -21,9 +21,9 @@ struct Product {
 };
 
 // For the two rungs' `skip_if`: empty where they can run, which is from sm_80 on.
-GPUHOST_GPU_ONLY std::string why_no_tensor_cores();
+GPUHOST_NVCC_ONLY std::string why_no_tensor_cores();
 
-GPUHOST_GPU_ONLY void launch_wmma(const Product& product);
-GPUHOST_GPU_ONLY void launch_mma(const Product& product);
+GPUHOST_NVCC_ONLY void launch_wmma(const Product& product);
+GPUHOST_NVCC_ONLY void launch_mma(const Product& product);
 
 }  // namespace matmul::bf16

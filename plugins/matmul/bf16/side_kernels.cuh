@@ -6,24 +6,12 @@
 
 #include <cstddef>
 
+#include "../overlap.cuh"
 #include "launch.hpp"
 #include "tensor_cores.cuh"
 
 namespace matmul::bf16 {
 namespace {
-
-// On Hopper, a kernel may start while the one before it is still running, and wait only where it
-// needs that one's results. This hides the gap between the launches.
-__device__ inline void let_next_kernel_start() {
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-__device__ inline void wait_for_previous_kernel() {
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 // Where k is cut into slices, blockIdx.y numbers them, and each has its own copy of C in float.
 struct Slices {
@@ -39,7 +27,7 @@ __global__ void matmul_add_slices(Product product, Slices slices) {
   const unsigned pair = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned row = pair / slices.pairs;
   const unsigned column = pair % slices.pairs * 2;
-  wait_for_previous_kernel();
+  wait_for_kernel_ahead();
 
   float2 sum{};
   if (row < product.m) {

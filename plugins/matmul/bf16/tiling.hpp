@@ -28,11 +28,11 @@ static_assert(BF16_BAND >= 2 && BF16_BAND <= 64 && BF16_BAND % 2 == 0,
               "BF16_BAND must be even, from 2 to 64");
 static_assert(BF16_LEAD >= 0, "BF16_LEAD must not be negative");
 
+#include "../rounding_up.hpp"
+
 namespace matmul::bf16 {
 
 constexpr unsigned step_depth = 64;  // of k: 128 bytes, which is the widest swizzle
-
-constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 // How many blocks the GPU runs at once, in clusters of each size. A cluster must lie within one
 // group of multiprocessors, so clusters of 4 leave some over.

@@ -13,7 +13,7 @@ namespace matmul::bf16 {
 
 // Call this where the variant allocates. It picks the kernel for this GPU and these sides, takes
 // any scratch memory, and returns the launch that is timed.
-GPUHOST_GPU_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device,
-                                                     const Product& product);
+GPUHOST_NVCC_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device,
+                                                      const Product& product);
 
 }  // namespace matmul::bf16

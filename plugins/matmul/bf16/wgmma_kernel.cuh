@@ -84,7 +84,7 @@ __device__ void produce(const Job& job, Tile tile, bool is_b) {
   const unsigned first_full = keep(shared_address(full));
   const unsigned first_empty = keep(shared_address(empty));
   if (!is_elected()) return;
-  wait_for_previous_kernel();
+  wait_for_kernel_ahead();
 
   Turn turn;
   // Every other tile goes backwards along k, and so starts with what is still in L2.

@@ -1,7 +1,7 @@
 // The launcher of the tuned kernel for float.
 #pragma once
 
-#include <gpuhost/library.hpp>
+#include <gpuhost/variant.hpp>
 
 #include <functional>
 #include <string>
@@ -16,7 +16,7 @@ namespace matmul {
 
 // Call this where the variant allocates. It takes any scratch memory, and returns the launch that
 // is timed. `tile` names a shape of tile, or is "auto" for the one that suits these sides.
-GPUHOST_GPU_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
-                                                     const std::string& tile);
+GPUHOST_NVCC_ONLY std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& p,
+                                                      const std::string& tile);
 
 }  // namespace matmul

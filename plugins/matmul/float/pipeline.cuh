@@ -9,8 +9,8 @@
 #include <cstddef>
 
 #include "../kernels.cuh"
+#include "../overlap.cuh"
 #include "copier.cuh"
-#include "overlap.cuh"
 #include "results.cuh"
 #include "tile.cuh"
 

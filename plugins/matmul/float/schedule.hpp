@@ -8,6 +8,8 @@
 
 #include <cstddef>
 
+#include "../rounding_up.hpp"
+
 namespace matmul {
 
 struct Schedule {
@@ -31,9 +33,6 @@ struct TileCost {
   double flops = 0;        // a second on one multiprocessor, when it is full
   double flops_alone = 0;  // the same for a single block
 };
-
-inline std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-inline std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }
 
 Schedule best_schedule(std::size_t m, std::size_t n, std::size_t k, const TileCost& tile,
                        int multiprocessors);

@@ -10,8 +10,8 @@
 #include <string>
 
 #include "../kernels.cuh"
+#include "../overlap.cuh"
 #include "launch.hpp"
-#include "overlap.cuh"
 #include "pipeline.cuh"
 #include "schedule.hpp"
 #include "vector.cuh"

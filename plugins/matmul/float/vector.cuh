@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "overlap.cuh"
+#include "../overlap.cuh"
 
 namespace matmul {
 

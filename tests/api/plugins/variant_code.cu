@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-GPUHOST_GPU_ONLY void copy_on_gpu(const float* x, float* y, int n);
+GPUHOST_NVCC_ONLY void copy_on_gpu(const float* x, float* y, int n);
 
 namespace {
 

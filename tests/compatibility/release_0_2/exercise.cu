@@ -3,15 +3,15 @@
 #include <gpuhost/cudnn.hpp>
 #include <gpuhost/exercise.hpp>
 #include <gpuhost/limits.hpp>
+#include <gpuhost/output_array.hpp>
 #include <gpuhost/parallel.hpp>
-#include <gpuhost/result_file.hpp>
 #include <gpuhost/sides.hpp>
 
 #include <cstdlib>
 
 #include "kernels.cuh"
 
-GPUHOST_GPU_ONLY void launch_with_nvcc(const float* x, float* y, gpuhost::MatrixShape shape);
+GPUHOST_NVCC_ONLY void launch_with_nvcc(const float* x, float* y, gpuhost::MatrixShape shape);
 
 namespace {
 
@@ -26,6 +26,7 @@ class Release final : public Exercise {
     add_rows_and_columns(d);
     add_side(d, "depth", "unused");
     d.size("length", 1, "of the weights");
+    d.flag("again", "has the name of an option of `grade`");
     d.input_file("input", "the matrix");
     d.input_file("weights", "a vector");
     d.output_file("output", "gets y");
@@ -52,7 +53,12 @@ class Release final : public Exercise {
         .peer()
         .needs_gpu()
         .skip_if(why_no_cublas)
-        .allocates([](Release&, Device& device) { prepare_cublas(device); })
+        .allocates([](Release&, Device& device) {
+          prepare_cublas(device);
+#if GPUHOST_HAS_CUBLAS
+          cublas_handle();
+#endif
+        })
         .runs([]([[maybe_unused]] Release& r) {
           GPUHOST_CUBLAS(cublasScopy, r.x_.size(), r.x_.data(), 1, r.y_.data(), 1);
           GPUHOST_CUBLAS(cublasSaxpy, r.x_.size(), &one, r.x_.data(), 1, r.y_.data(), 1);
@@ -79,9 +85,12 @@ class Release final : public Exercise {
                   ? read_matrix<float>(problem.text("input"))
                   : problem.random("x").floats(side(problem, "rows") * shape_.columns);
     expected_.resize(shape_.count());
-    parallel_for(expected_.size(), [&](std::size_t first, std::size_t end) {
-      for (std::size_t i = first; i < end; ++i) expected_[i] = 2 * host_x_[i];
-    });
+    parallel_for(
+        expected_.size(),
+        [&](std::size_t first, std::size_t end) {
+          for (std::size_t i = first; i < end; ++i) expected_[i] = 2 * host_x_[i];
+        },
+        /*fewest=*/100);
     if (problem.has("weights")) {
       const ArrayFile file(problem.text("weights"), ArrayFile::Form::vector);
       file.require_paired_with(file);
@@ -92,7 +101,7 @@ class Release final : public Exercise {
       write_npy(problem.text("copy"), file.read<double>());
       write_npy(problem.text("copy"), file.read<double>(), file.shape());
     }
-    result_ = ResultFile(problem);
+    result_ = OutputArray(problem);
     GPUHOST_CALL(c_library, atoi, "0");
     Library::require_success("atoi", c_library.function<int(const char*)>("atoi")("0"));
   }
@@ -126,7 +135,7 @@ class Release final : public Exercise {
         .add(report.ladder_chart(cases))
         .add(bar_chart(cases, Measure::flops))
         .answer("Because.")
-        .answer(List{{"And because."}});
+        .answer(List{.items = {names_of(report.run(), first)}, .is_answer = true});
   }
 
  private:
@@ -165,28 +174,41 @@ class Release final : public Exercise {
 #endif
   }
 
+  static std::string names_of(const RunInfo& run, const CaseResult& result) {
+    const SearchInfo search = run.search.value_or(SearchInfo{});
+    const SearchOutcome outcome = search.searches.empty() ? SearchOutcome{} : search.searches[0];
+    const SourceText source = run.sources.empty() ? SourceText{} : run.sources[0];
+    const WarpRequest request = Waste{}.request;
+    return join(
+        {search.objective, outcome.command, source.file, request.array, run.not_checked,
+         run.learner_code, run.compiler_flags.to_string(), KernelRecord{}.why_not_counted,
+         format_count(result.trial.value_or(SearchTrial{}).values_again.size() + run.orders.size() +
+                      run.checked_unoptimised + KernelRecord{}.spilled_bytes)},
+        " ");
+  }
+
   static std::string figures_of(const CaseResult& result, const DeviceInfo& device) {
     const KernelRecord kernel = result.kernels.empty() ? KernelRecord{} : result.kernels[0];
-    Counts counts = kernel.counts.value_or(Counts{}).times(2);
+    Counts counts = kernel.counts.value_or(Counts{}).scaled_by(2);
     for (const LineCounts& line : kernel.lines) counts += line.counts;
     const Estimate estimate = kernel.estimate.value_or(Estimate{});
     const bool is_met =
         !result.techniques.empty() && result.techniques[0].state == Technique::State::met;
-    return join({short_name(device), with_article(device), device.estimated_for, kernel.bound,
-                 format_flops(result.flops_per_second()),
-                 format_flops(peak_flops_per_second(device, result.arithmetic)),
-                 format_percent(fraction_of_peak_flops(result, device)),
-                 std::string(to_string(result.arithmetic)), format_seconds(estimate.seconds),
-                 estimate.wastes.empty() ? "" : estimate.wastes[0].kind,
-                 format_count(counts.*count_fields()[0].member),
-                 is_met && result.rankable() && are_level(result, result) ? "met" : ""},
-                " ");
+    return join(
+        {short_name(device), with_article(device), device.estimated_for, kernel.bound,
+         format_flop_rate(result.flops_per_second()),
+         format_flop_rate(peak_flops_per_second(device, result.arithmetic)),
+         format_percent(fraction_of_peak_flops(result, device)),
+         std::string(to_string(result.arithmetic)), format_seconds(estimate.seconds),
+         estimate.wastes.empty() ? "" : estimate.wastes[0].kind, format_count(counts.blocks),
+         is_met && result.rankable() && are_level(result, result) ? "met" : ""},
+        " ");
   }
 
   MatrixShape shape_;
   std::vector<float> host_x_, expected_;
   Buffer<float> x_, y_, kept_;
-  ResultFile result_;
+  OutputArray result_;
 };
 
 }  // namespace

@@ -117,7 +117,7 @@ class Counter {
   };
 
   // A request in hand.
-  struct Errand {
+  struct Pending {
     WarpClock& warp;
     std::uint32_t index;
     Memory memory;
@@ -143,15 +143,15 @@ class Counter {
 
   void end_stretch(WarpClock& warp, std::uint32_t index, unsigned active, unsigned working);
   Memo& memo_of(std::uint32_t index, Memory memory, Access access, const LaneAddresses& request);
-  Delay access_global(const Errand& errand);
-  Delay access_shared(const Errand& errand);
-  Delay access_constant(const Errand& errand);
-  Delay access_local(const Errand& errand);
-  std::int64_t load_lines(const Errand& errand);
-  void count_global_atomics(const Errand& errand);
-  void keep_example(const Errand& errand, unsigned excess) const;
+  Delay access_global(const Pending& pending);
+  Delay access_shared(const Pending& pending);
+  Delay access_constant(const Pending& pending);
+  Delay access_local(const Pending& pending);
+  std::int64_t load_lines(const Pending& pending);
+  void count_global_atomics(const Pending& pending);
+  void keep_example(const Pending& pending, unsigned excess) const;
   Placed place_of(BlockClock& block, std::uint64_t line);
-  void visit_l2(const Errand& errand, const Placed& placed, Visit visit);
+  void visit_l2(const Pending& pending, const Placed& placed, Visit visit);
 
   const KernelCode& code_;
   const Gpu& gpu_;

@@ -67,7 +67,7 @@ void Counter::access(WarpClock& warp, std::uint32_t index, Memory memory, Access
                      const LaneAddresses& request) {
   const Instruction& instruction = code_.instructions[index];
   const Memo& memo = memo_of(index, memory, access, request);
-  const Errand errand{warp, index, memory, access, request, memo, *memo.traffic};
+  const Pending pending{warp, index, memory, access, request, memo, *memo.traffic};
   std::int64_t& stored = warp.stored[static_cast<int>(memory)];
   if (instruction.follows_stores) warp.start = std::max(warp.start, stored);
   const unsigned words = instruction.outputs > 0 ? (request.bytes + 3) / 4 : 0;
@@ -77,10 +77,10 @@ void Counter::access(WarpClock& warp, std::uint32_t index, Memory memory, Access
   }
   if (access >= Access::store) stored = std::max(stored, warp.start);
 
-  const Delay delay = memory == Memory::global     ? access_global(errand)
-                      : memory == Memory::shared   ? access_shared(errand)
-                      : memory == Memory::constant ? access_constant(errand)
-                                                   : access_local(errand);
+  const Delay delay = memory == Memory::global     ? access_global(pending)
+                      : memory == Memory::shared   ? access_shared(pending)
+                      : memory == Memory::constant ? access_constant(pending)
+                                                   : access_local(pending);
   // A warp goes on at once after a store, unless it has to try again.
   const bool retries = memory == Memory::shared && access == Access::float_atomic;
   warp.latest = std::max(warp.latest, warp.start + (retries ? delay.near + delay.conflicts : 0));
@@ -97,30 +97,30 @@ void Counter::access(WarpClock& warp, std::uint32_t index, Memory memory, Access
     warp.in_flight[warp.words_loaded++ % warp.in_flight.size()] = done;
   }
   if (memory == Memory::global && !is_atomic(access)) {
-    errand.traffic.counts.round_trips += warp.start >= warp.loaded;
+    pending.traffic.counts.round_trips += warp.start >= warp.loaded;
     warp.loaded = std::max(warp.loaded, done);
   }
   const std::int64_t wait = done - warp.horizon;
   if (wait <= 0) return;
   warp.horizon = done;
   tally_.steps[index].waits += wait;
-  errand.traffic.figures[Traffic::far_waits] += std::min(wait, delay.far);
-  errand.traffic.figures[Traffic::conflict_waits] +=
+  pending.traffic.figures[Traffic::far_waits] += std::min(wait, delay.far);
+  pending.traffic.figures[Traffic::conflict_waits] +=
       std::clamp<std::int64_t>(wait - delay.far, 0, delay.conflicts);
 }
 
-void Counter::keep_example(const Errand& errand, unsigned excess) const {
+void Counter::keep_example(const Pending& pending, unsigned excess) const {
   if (excess == 0) return;
-  const BlockClock& block = *errand.warp.block;
-  const std::uint64_t warp = block.number * seating_.warps + (&errand.warp - block.warps.data());
-  if (!errand.traffic.example.loses_to(excess, warp)) return;
-  errand.traffic.example = {excess,
-                            warp,
-                            errand.memory,
-                            errand.access >= Access::store,
-                            errand.request.lanes,
-                            errand.request.bytes,
-                            errand.request.addresses};
+  const BlockClock& block = *pending.warp.block;
+  const std::uint64_t warp = block.number * seating_.warps + (&pending.warp - block.warps.data());
+  if (!pending.traffic.example.loses_to(excess, warp)) return;
+  pending.traffic.example = {excess,
+                             warp,
+                             pending.memory,
+                             pending.access >= Access::store,
+                             pending.request.lanes,
+                             pending.request.bytes,
+                             pending.request.addresses};
 }
 
 Counter::Placed Counter::place_of(BlockClock& block, std::uint64_t line) {
@@ -157,21 +157,21 @@ Counter::Placed Counter::place_of(BlockClock& block, std::uint64_t line) {
               block.number >= static_cast<std::uint64_t>(gpu_.device.multiprocessors)};
 }
 
-void Counter::visit_l2(const Errand& errand, const Placed& placed, Visit visit) {
+void Counter::visit_l2(const Pending& pending, const Placed& placed, Visit visit) {
   visit.lot = spread(placed.offset);
   if (!tally_.sample.has(visit.lot)) return;
-  BlockClock& block = *errand.warp.block;
-  visit.when = errand.warp.start;
+  BlockClock& block = *pending.warp.block;
+  visit.when = pending.warp.start;
   visit.block = block.number;
-  visit.instruction = errand.index;
+  visit.instruction = pending.index;
   block.visits.push_back(visit);
   tally_.sample.thin(block.visits);
 }
 
 // Returns how much longer than a hit in L1 it takes. Until L2 has been modelled, which is after the
 // launch, every miss is taken to go to DRAM.
-std::int64_t Counter::load_lines(const Errand& errand) {
-  WarpClock& warp = errand.warp;
+std::int64_t Counter::load_lines(const Pending& pending) {
+  WarpClock& warp = pending.warp;
   // A warp waits for the slowest of its loads, and the more there are, the slower that is.
   const unsigned loads = warp.far_loads + 1 + touched_.count / 4;
   const auto miss =
@@ -182,7 +182,7 @@ std::int64_t Counter::load_lines(const Errand& errand) {
     const std::uint64_t number = line.number & ~(device_bit / line_bytes);
     const Placed placed = place_of(*warp.block, number);
     unsigned absent = line.sectors;
-    if (errand.access == Access::load) {
+    if (pending.access == Access::load) {
       if (placed.is_table) continue;
       BlockCache::Line& cached = warp.block->cache.find(number, placed.place);
       absent &= ~std::exchange(cached.sectors, cached.sectors | line.sectors);
@@ -193,21 +193,21 @@ std::int64_t Counter::load_lines(const Errand& errand) {
     if (absent == 0) continue;
     ready = warp.start + miss;
     warp.far_loads = loads;
-    ++errand.traffic.figures[Traffic::read_lines];
-    errand.traffic.figures[Traffic::read_sectors] += count_sectors(absent);
-    visit_l2(errand, placed, {.line = number, .read = static_cast<std::uint8_t>(absent)});
+    ++pending.traffic.figures[Traffic::read_lines];
+    pending.traffic.figures[Traffic::read_sectors] += count_sectors(absent);
+    visit_l2(pending, placed, {.line = number, .read = static_cast<std::uint8_t>(absent)});
   }
   return ready - warp.start;
 }
 
 // L2 makes the atomics of about 256 adjacent bytes in one place, a sector or a lane at a time.
-void Counter::count_global_atomics(const Errand& errand) {
-  Counts& counts = errand.traffic.counts;
-  const LaneAddresses& request = errand.request;
+void Counter::count_global_atomics(const Pending& pending) {
+  Counts& counts = pending.traffic.counts;
+  const LaneAddresses& request = pending.request;
   counts.global_atomics += std::popcount(request.lanes);
-  const bool is_joint = errand.access == Access::joint_atomic;
+  const bool is_joint = pending.access == Access::joint_atomic;
   const unsigned repeats = is_joint ? 0 : std::popcount(request.lanes) - count_addresses(request);
-  errand.traffic.figures[Traffic::atomic_sectors] += touched_.sectors + repeats;
+  pending.traffic.figures[Traffic::atomic_sectors] += touched_.sectors + repeats;
 
   std::uint64_t number = ~std::uint64_t{0};
   AtomicPage* page = nullptr;
@@ -225,33 +225,33 @@ void Counter::count_global_atomics(const Errand& errand) {
     turns += count_sectors(line.sectors) + repeats / touched_.count;
     tally_.integer_turns = std::max(tally_.integer_turns, turns);
   }
-  if (errand.access == Access::float_atomic) {
+  if (pending.access == Access::float_atomic) {
     tally_.float_turns = std::max(tally_.float_turns, counts.most_at_global_address);
   }
 }
 
-Counter::Delay Counter::access_global(const Errand& errand) {
-  const LaneAddresses& request = errand.request;
-  Traffic& traffic = errand.traffic;
-  find_lines(request, errand.memo.is_dense, touched_);
+Counter::Delay Counter::access_global(const Pending& pending) {
+  const LaneAddresses& request = pending.request;
+  Traffic& traffic = pending.traffic;
+  find_lines(request, pending.memo.is_dense, touched_);
   const unsigned bytes = std::popcount(request.lanes) * request.bytes;
   const unsigned ideal = std::min(touched_.sectors, (bytes + sector_bytes - 1) / sector_bytes);
   ++traffic.counts.global_requests;
   traffic.counts.global_bytes += bytes;
   traffic.counts.sectors += touched_.sectors;
   traffic.counts.ideal_sectors += ideal;
-  keep_example(errand, touched_.sectors - ideal);
+  keep_example(pending, touched_.sectors - ideal);
 
-  const unsigned lookups = std::max(4 * errand.memo.wavefronts.actual, touched_.count);
+  const unsigned lookups = std::max(4 * pending.memo.wavefronts.actual, touched_.count);
   traffic.figures[Traffic::l1_lookups] += std::max(lookups, least_lookups);
   Delay delay{static_cast<std::int64_t>(gpu_.rates.l1_latency), cycles_a_turn * (lookups / 4 - 1)};
-  if (errand.access < Access::store) {
-    delay.far = load_lines(errand);
+  if (pending.access < Access::store) {
+    delay.far = load_lines(pending);
     return delay;
   }
 
-  if (is_atomic(errand.access)) {
-    count_global_atomics(errand);
+  if (is_atomic(pending.access)) {
+    count_global_atomics(pending);
     delay.far = static_cast<std::int64_t>(gpu_.device.load_latency_cycles) - delay.near;
   }
   traffic.figures[Traffic::written_lines] += touched_.count;
@@ -259,57 +259,57 @@ Counter::Delay Counter::access_global(const Errand& errand) {
   for (const TouchedLines::Line& line : std::span(touched_.lines).first(touched_.count)) {
     const std::uint64_t number = line.number & ~(device_bit / line_bytes);
     const auto sectors = static_cast<std::uint8_t>(line.sectors);
-    visit_l2(errand, place_of(*errand.warp.block, number),
+    visit_l2(pending, place_of(*pending.warp.block, number),
              {.line = number,
-              .read = is_atomic(errand.access) ? sectors : std::uint8_t{0},
+              .read = is_atomic(pending.access) ? sectors : std::uint8_t{0},
               .written = sectors,
               .bytes = static_cast<std::uint8_t>(std::min(line.bytes, line_bytes))});
   }
   return delay;
 }
 
-Counter::Delay Counter::access_shared(const Errand& errand) {
-  const auto [actual, ideal, rounds] = errand.memo.wavefronts;
-  Counts& counts = errand.traffic.counts;
+Counter::Delay Counter::access_shared(const Pending& pending) {
+  const auto [actual, ideal, rounds] = pending.memo.wavefronts;
+  Counts& counts = pending.traffic.counts;
   ++counts.shared_requests;
   counts.wavefronts += actual;
   counts.ideal_wavefronts += ideal;
-  keep_example(errand, actual - ideal);
-  std::uint64_t& turns = errand.traffic.figures[Traffic::shared_turns];
+  keep_example(pending, actual - ideal);
+  std::uint64_t& turns = pending.traffic.figures[Traffic::shared_turns];
   turns += actual;
   const Delay delay{
       static_cast<std::int64_t>(gpu_.rates.shared_latency) + cycles_a_turn * (ideal - 1),
       cycles_a_turn * (actual - ideal)};
-  if (!is_atomic(errand.access)) return delay;
+  if (!is_atomic(pending.access)) return delay;
 
-  std::vector<std::uint32_t>& words = errand.warp.block->atomics;
-  counts.shared_atomics += std::popcount(errand.request.lanes);
-  for_each_bit(errand.request.lanes, [&](int lane) {
-    const std::size_t word = errand.request.addresses[lane] / 4 % (1 << 16);
+  std::vector<std::uint32_t>& words = pending.warp.block->atomics;
+  counts.shared_atomics += std::popcount(pending.request.lanes);
+  for_each_bit(pending.request.lanes, [&](int lane) {
+    const std::size_t word = pending.request.addresses[lane] / 4 % (1 << 16);
     if (word >= words.size()) words.resize(word + 1);
     counts.most_at_shared_address =
         std::max<std::uint64_t>(counts.most_at_shared_address, ++words[word]);
   });
-  if (errand.access != Access::float_atomic) return delay;
+  if (pending.access != Access::float_atomic) return delay;
 
   // A warp whose lanes all want one word also loses rounds to the block's other warps.
   const unsigned lost =
-      errand.memo.is_dense ? (rounds - 1) * rounds * (seating_.warps - 1) / 64 : 0;
+      pending.memo.is_dense ? (rounds - 1) * rounds * (seating_.warps - 1) / 64 : 0;
   turns += actual * lost / rounds;
   const auto round = static_cast<std::int64_t>(gpu_.rates.shared_retry_latency);
   return {round, round * (rounds - 1 + lost)};
 }
 
-Counter::Delay Counter::access_constant(const Errand& errand) {
-  const LaneAddresses& request = errand.request;
-  const unsigned passes = errand.memo.addresses;
-  ++errand.traffic.counts.constant_requests;
-  errand.traffic.counts.constant_passes += passes;
-  keep_example(errand, passes - 1);
+Counter::Delay Counter::access_constant(const Pending& pending) {
+  const LaneAddresses& request = pending.request;
+  const unsigned passes = pending.memo.addresses;
+  ++pending.traffic.counts.constant_requests;
+  pending.traffic.counts.constant_passes += passes;
+  keep_example(pending, passes - 1);
 
-  BlockClock& block = *errand.warp.block;
+  BlockClock& block = *pending.warp.block;
   const auto pass_latency = static_cast<std::int64_t>(gpu_.rates.constant_pass_latency);
-  const bool is_operand = code_.instructions[errand.index].issued == 0;
+  const bool is_operand = code_.instructions[pending.index].issued == 0;
   Delay delay{is_operand ? 0 : 2 * pass_latency, pass_latency * (passes - 1)};
   const unsigned lanes = passes == 1 ? request.lanes & -request.lanes : request.lanes;
   for_each_bit(lanes, [&](int lane) {
@@ -320,28 +320,28 @@ Counter::Delay Counter::access_constant(const Errand& errand) {
     const std::uint64_t before = std::exchange(block.constant_lines[line % 32], line);
     // Earlier blocks have filled the places that this one has not used yet.
     if (before == line || (before == 0 && placed.is_table)) return;
-    ++errand.traffic.figures[Traffic::constant_misses];
+    ++pending.traffic.figures[Traffic::constant_misses];
     delay.conflicts += static_cast<std::int64_t>(gpu_.rates.constant_miss_latency);
     if (placed.is_table || std::exchange(block.cache.find(number, placed.place).sectors, 15) != 0) {
       return;
     }
     delay.far += static_cast<std::int64_t>(gpu_.device.load_latency_cycles - gpu_.rates.l1_latency);
-    ++errand.traffic.figures[Traffic::read_lines];
-    errand.traffic.figures[Traffic::read_sectors] += 4;
-    visit_l2(errand, placed, {.line = number, .read = 15});
+    ++pending.traffic.figures[Traffic::read_lines];
+    pending.traffic.figures[Traffic::read_sectors] += 4;
+    visit_l2(pending, placed, {.line = number, .read = 15});
   });
   return delay;
 }
 
 // The same word of all lanes lies in one line. So each different address is another line.
-Counter::Delay Counter::access_local(const Errand& errand) {
-  const unsigned lanes = std::popcount(errand.request.lanes);
-  const unsigned words = (errand.request.bytes + 3) / 4;
-  const unsigned lookups = words * std::max(4U, errand.memo.addresses);
-  errand.traffic.counts.local_bytes += lanes * errand.request.bytes;
-  errand.traffic.figures[Traffic::local_lookups] += lookups;
-  errand.traffic.figures[Traffic::local_sectors] +=
-      words * std::min(lanes, 4 * errand.memo.addresses);
+Counter::Delay Counter::access_local(const Pending& pending) {
+  const unsigned lanes = std::popcount(pending.request.lanes);
+  const unsigned words = (pending.request.bytes + 3) / 4;
+  const unsigned lookups = words * std::max(4U, pending.memo.addresses);
+  pending.traffic.counts.local_bytes += lanes * pending.request.bytes;
+  pending.traffic.figures[Traffic::local_lookups] += lookups;
+  pending.traffic.figures[Traffic::local_sectors] +=
+      words * std::min(lanes, 4 * pending.memo.addresses);
   return {static_cast<std::int64_t>(gpu_.rates.l1_latency), cycles_a_turn * (lookups / 4 - 1)};
 }
 

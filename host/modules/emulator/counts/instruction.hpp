@@ -64,9 +64,9 @@ struct Instruction {
 
   Access access = Access::load;
   bool follows_stores = false;  // a load that cannot start ahead of them, lest they overlap
-  std::uint8_t bytes = 0;       // for each lane, where the engine must work out the addresses
-  std::uint8_t space = 0;       // for the engine's own use then
-  std::uint32_t flops = 0;      // for each lane
+  std::uint8_t bytes = 0;   // for each lane; if not 0, the engine reports the addresses at op[0]
+  std::uint8_t space = 0;   // for the engine's own use then
+  std::uint32_t flops = 0;  // for each lane
 };
 
 struct SharedArray {

@@ -1,4 +1,9 @@
 // Switches counting on, and turns what the counters of a launch have collected into its record.
+//
+// Translation gives each op an Instruction, which is its cost (instruction.hpp). A launch opens a
+// LaunchMeter, and each worker gets a Counter from it, which hears every step and request of the
+// counted blocks. The workers hand in their tallies (tally.hpp). `describe` then makes the record
+// (record.hpp), with the time from estimate.hpp and, by line, the wastes from wastes.hpp.
 #pragma once
 
 #include <gpuhost/results.hpp>

@@ -62,7 +62,7 @@ std::vector<Labour> labour_of(const CountedLaunch& launch, const std::vector<Dra
 // From the counted blocks to all. An address that takes the atomics of several of those will take
 // those of the others too.
 Counts scaled_up(const Counts& counts, const Model& model, const Seating& seating) {
-  Counts scaled = counts.times(model.scale());
+  Counts scaled = counts.scaled_by(model.scale());
   const auto most = static_cast<double>(counts.most_at_global_address);
   if (most * static_cast<double>(seating.blocks) > 2 * static_cast<double>(scaled.global_atomics) &&
       most > 2) {
@@ -71,7 +71,7 @@ Counts scaled_up(const Counts& counts, const Model& model, const Seating& seatin
   return scaled;
 }
 
-double peak_flops(const Gpu& gpu, const std::vector<Labour>& labour) {
+double peak_flops_per_second(const Gpu& gpu, const std::vector<Labour>& labour) {
   std::map<Unit, std::uint64_t> flops{{Unit::float32, 0}};
   for (const Labour& one : labour) flops[one.instruction.unit] += one.counts.flops;
   const Unit unit =
@@ -152,7 +152,7 @@ void describe_launch(const CountedLaunch& launch, Sites* sites, KernelRecord& re
   Estimate estimate{.seconds = model.launch_seconds() + model.seconds(model.whole()),
                     .limits = model.limits(),
                     .data_bytes = model.scale() * data_bytes,
-                    .peak_flops = peak_flops(launch.gpu, labour),
+                    .peak_flops_per_second = peak_flops_per_second(launch.gpu, labour),
                     .knee_warps = knee_warps(launch, model)};
   for (const Labour& one : labour) {
     counts += one.counts;

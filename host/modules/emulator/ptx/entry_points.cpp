@@ -1,5 +1,14 @@
 // The functions of libcudart through which device code reaches the runtime: those that nvcc's own
 // generated code calls, and those with which a program loads PTX by itself.
+//
+// A kernel's way from here:
+//   1. Registration only notes the fat binary and the kernel's name (registry.hpp).
+//   2. cudaLaunchKernel (api/kernel_calls.cpp) calls bind_kernel (runtime/work.cpp), which asks
+//      the engine. Here that is the Registry. On first use it loads an Image and translates the
+//      kernel (translation/kernel_plan.cpp). It returns a BoundKernel.
+//   3. The stream hands that to launch_now (runtime/launch.cpp), whose workers call run_blocks.
+//   4. run_clusters (machine/worker.cpp) gives each warp turns, and run_path (machine/paths.cpp)
+//      calls the handler of each op.
 #include <gpuhost_cpu/runtime_api.hpp>
 
 #include <cstddef>

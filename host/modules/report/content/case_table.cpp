@@ -32,7 +32,7 @@ std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& 
                                     bool says_where) {
   if (!result.timed()) return {};
   const double peak = fraction_of_peak(result, device);
-  const double peak_flops = fraction_of_peak_flops(result, device);
+  const double share_of_flops = fraction_of_peak_flops(result, device);
   const char* where = result.estimated  ? "estimated"
                       : result.emulated ? "emulated"
                       : result.on_host  ? "host"
@@ -43,7 +43,7 @@ std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& 
           result.bytes > 0 ? format_figure(result.bytes_per_second() / 1e9) : "",
           peak > 0 ? format_percent(peak) : "",
           result.flops > 0 ? format_figure(result.flops_per_second() / 1e9) : "",
-          peak_flops > 0 ? format_percent(peak_flops) : ""};
+          share_of_flops > 0 ? format_percent(share_of_flops) : ""};
 }
 
 }  // namespace

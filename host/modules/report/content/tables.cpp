@@ -167,7 +167,7 @@ std::string format_on_axis(double value, const Axis& axis) {
   if (value < 0) return fmt::format("-{}", format_on_axis(-value, axis));
   if (axis.unit == "s") return format_seconds(value);
   if (axis.unit == "B/s") return format_rate(value);
-  if (axis.unit == "FLOP/s") return format_flops(value);
+  if (axis.unit == "FLOP/s") return format_flop_rate(value);
   const bool is_count = value == std::floor(value) && value < 1e18;
   const std::string figure =
       is_count ? format_count(static_cast<std::uint64_t>(value)) : format_figure(value);

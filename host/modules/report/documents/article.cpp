@@ -79,7 +79,7 @@ std::string device_text(const Results& results) {
     return fraction_of_peak_flops(c, device) > 0;
   };
   if (std::ranges::any_of(results.cases, has_peak_flops)) {
-    parts.push_back(format_flops(peak_flops_per_second(device, Arithmetic::fp32)) + " in fp32");
+    parts.push_back(format_flop_rate(peak_flops_per_second(device, Arithmetic::fp32)) + " in fp32");
   }
   return joined_if_set(parts, ", ");
 }

@@ -60,10 +60,11 @@ std::string roofline_text(const KernelRecord& kernel, const DeviceInfo& device) 
   if (flops == 0)
     return " It does no floating-point arithmetic, and moves about " + format_bytes(bytes) + ".";
   const double intensity = static_cast<double>(flops) / bytes;
-  return format(
-      " {} on about {} is {} FLOPs per byte, so an ideal kernel would be bound by {}.",
-      count_of(flops, "FLOP"), format_bytes(bytes), format_figure(intensity),
-      intensity * device.peak_bytes_per_second < estimate.peak_flops ? "memory" : "arithmetic");
+  return format(" {} on about {} is {} FLOPs per byte, so an ideal kernel would be bound by {}.",
+                count_of(flops, "FLOP"), format_bytes(bytes), format_figure(intensity),
+                intensity * device.peak_bytes_per_second < estimate.peak_flops_per_second
+                    ? "memory"
+                    : "arithmetic");
 }
 
 std::string launch_text(const KernelRecord& kernel, const DeviceInfo& device) {

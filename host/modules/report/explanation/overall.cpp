@@ -127,7 +127,7 @@ std::optional<Section> roofline(const std::vector<Contender>& contenders,
         static_cast<double>(by_flops ? all.counts.value().flops : all.counts.value().active_lanes);
     const double bytes = roofline_bytes(all.estimate.value());
     if (operations == 0 || bytes <= 0 || all.seconds <= 0) continue;
-    if (by_flops) peak = std::max(peak, all.estimate.value().peak_flops);
+    if (by_flops) peak = std::max(peak, all.estimate.value().peak_flops_per_second);
     intensities.push_back(operations / bytes);
     chart.series.push_back({name, {{operations / bytes, operations / all.seconds / unit}}});
   }

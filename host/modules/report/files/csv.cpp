@@ -61,7 +61,7 @@ NamedCells flop_cells(const CaseResult& result, const RunInfo& run) {
 NamedCells count_cells(const CaseResult& result) {
   const std::optional<Counts> counts = result.counts();
   NamedCells cells;
-  for (const auto& [name, member] : count_fields()) {
+  for (const auto& [name, member] : detail::count_fields()) {
     cells.emplace_back(std::string("count_") + name, counts ? std::to_string(*counts.*member) : "");
   }
   return cells;

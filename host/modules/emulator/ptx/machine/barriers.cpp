@@ -1,3 +1,7 @@
+// wait_at_barrier parks its lanes. A warp arrives as a whole: at once if those were all its live
+// lanes, or else when take_turn (paths.cpp) finds all its paths waiting at the same barrier. The
+// worker then passes it over (`has_arrived`). The last warp to arrive, or to exit, opens the
+// barrier and makes the parked paths ready; each warp goes on in its next turn.
 #include "host/modules/emulator/ptx/machine/barriers.hpp"
 
 #include <atomic>

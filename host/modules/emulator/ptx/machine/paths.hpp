@@ -20,7 +20,8 @@ bool take_turn(ResidentWarp& warp, Watch* watch);
 const Op* branch_forward(Warp& warp, const Op& op, Mask lanes);
 const Op* repeat_loop(Warp& warp, const Op& op, Mask lanes);
 
-// Op::mode is the index of a CallSite. A call through a pointer has that as its one slot.
+// Op::mode is the index of a CallSite. A call through a pointer has that as its one slot. The first
+// two are in calls.cpp.
 const Op* call_function(Warp& warp, const Op& op, Mask lanes);
 const Op* return_from_function(Warp& warp, const Op& op, Mask lanes);
 const Op* exit_threads(Warp& warp, const Op& op, Mask lanes);

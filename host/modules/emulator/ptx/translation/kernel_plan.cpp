@@ -1,6 +1,12 @@
 // Finds all that a kernel uses, and lays out its parameters and its shared memory. That is done for
 // each kernel apart, since a function's shared variables lie elsewhere in each kernel that calls
 // it.
+//
+// Translation starts here, at translate_kernel. For each function, translator.cpp decodes the
+// statements into a Draft. `finish`, in registers.cpp, then drops copies, adds the ops that follow
+// undefined values (flows.cpp) or else adjusts the costs (assembler.cpp), orders the ops
+// (order.cpp) and places the registers. A kernel is translated once, either for the analyses or
+// for counting, so the analyses must be on before its first use.
 #include "host/modules/emulator/ptx/translation/kernel_plan.hpp"
 
 #include <gpuhost/support/kernel_name.hpp>

@@ -1,4 +1,6 @@
-// Gives registers their storage. PTX uses a new register for nearly every result, and each takes
+// Finishes a draft: runs the passes over it, places its registers and makes its ops.
+//
+// PTX uses a new register for nearly every result, and each takes
 // 128 or 256 bytes for a warp. Sharing storage keeps a block's registers in the processor's cache.
 #include <algorithm>
 #include <cstddef>

@@ -2,6 +2,11 @@
 //
 // The fast handlers check all lanes' addresses at once, and move adjacent values as one block. At
 // anything unusual, such as a bad address, they pass the op on to one that goes lane by lane.
+//
+// Start at decode_load, near the end. Transfer::handler picks the handler, whose op[0] is the
+// address and whose further slots are the values. Other code watches the access: under analyses an
+// op of its own goes first (announce_transfer; not for local memory), and for a counted warp
+// run_path calls count_access (machine/counting.hpp).
 #include <algorithm>
 #include <bit>
 #include <cstring>

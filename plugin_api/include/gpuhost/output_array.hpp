@@ -1,7 +1,7 @@
 // Writes the result of the first verified case as a .npy file, if the user has asked for one.
 //
 //   describe   d.output_file("output", "gets y, as .npy");
-//   setup      result_ = gpuhost::ResultFile(problem);
+//   setup      result_ = gpuhost::OutputArray(problem);
 //   verify     if (verdict.expect_equal(y_, expected_)) result_.keep(y_, shape_);
 //   conclude   result_.write(conclusion);
 //
@@ -21,10 +21,10 @@
 
 namespace gpuhost {
 
-class ResultFile {
+class OutputArray {
  public:
-  ResultFile() = default;
-  explicit ResultFile(const Problem& problem, const std::string& option = "output")
+  OutputArray() = default;
+  explicit OutputArray(const Problem& problem, const std::string& option = "output")
       : option_(option), path_(problem.has(option) ? problem.text(option) : "") {
     if (path_ == "-") {
       throw InputError("--" + option + " writes binary .npy, so it needs a file's name, not '-'");
