@@ -13,3 +13,11 @@ add_install_test("a clone builds without CUDA and takes up a new folder under pl
                  LABELS slow PROCESSORS 2)
 add_install_test("bash completes commands plugins options and values" completion-test)
 add_install_test("the reference and the man page are in step with --help" manual-test)
+
+# gpuhost caches a build under its source's path. So these two take turns in one folder, and the
+# notebook finds the page's builds there.
+set(lesson GPUHOST_TEST_LESSON_DIR=${CMAKE_CURRENT_BINARY_DIR}/lesson)
+set(page "the commands of the tutorial and the README do what the pages show")
+add_install_test("${page}" tutorial-test ENVIRONMENT ${lesson})
+add_install_test("the notebook installs gpuhost follows the tutorial and shows the report" notebook-test
+                 ENVIRONMENT ${lesson} DEPENDS "install: ${page}" RESOURCE_LOCK install)
