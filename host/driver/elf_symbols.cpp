@@ -53,7 +53,8 @@ Symbols read_symbols(const std::string& library) {
     names.push_back(0);
     for (const Elf64_Sym& symbol :
          read_items<Elf64_Sym>(file, table.sh_offset, table.sh_size / sizeof(Elf64_Sym))) {
-      if (symbol.st_name >= names.size() || ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
+      const bool is_local = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL;
+      if (is_local || symbol.st_name >= names.size()) continue;
       (symbol.st_shndx == SHN_UNDEF ? symbols.imported : symbols.exported)
           .insert(&names[symbol.st_name]);
     }

@@ -201,7 +201,7 @@ std::vector<std::string> caveats(const Results& results) {
   const auto any = [&](auto holds) { return std::ranges::any_of(results.cases, holds); };
   if (any([](const CaseResult& c) { return c.timed() && c.estimated; })) {
     lines.push_back("The kernels' times are estimates for " + with_article(results.run.device) +
-                    "; no GPU has run them, and work on the host is not in them.");
+                    "; no GPU has run them, and the host's own code is not counted.");
     if (any([](const CaseResult& c) { return c.timed() && !c.rankable(); })) {
       lines.emplace_back(
           "A case that is marked as emulated gave the device no work, and its time means nothing.");
