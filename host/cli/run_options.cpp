@@ -77,8 +77,7 @@ bool asks_for_tuning(const GivenOptions& given) {
 }
 
 void add_host_spellings(OptionSet& options, const OptionSet& of_host) {
-  // These two pass between `grade` and its runs.
-  std::vector<OptionSpec> hidden{{"host:grading"}, {"host:leave-out", "VARIANT", "", true}};
+  std::vector<OptionSpec> hidden{{"host:grading"}, {"host:leave-out", "A", "", true}};  // for grade
   for (const OptionSpec& option : of_host.all()) {
     if (option.name == "cuda-block") continue;  // every plugin's own
     hidden.push_back({"host:" + option.name, option.value, "", option.repeats});

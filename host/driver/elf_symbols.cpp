@@ -34,20 +34,19 @@ Symbols read_symbols(const std::string& library) {
   }
   std::ifstream file(library, std::ios::binary);
   if (!file) return {.why_unreadable = std::strerror(errno)};
+  const bool is_object = library.ends_with(".o");
   const auto header = read_items<Elf64_Ehdr>(file, 0, 1);
   if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0 ||
       header[0].e_ident[EI_CLASS] != ELFCLASS64 ||
-      (header[0].e_type != ET_DYN && !library.ends_with(".o"))) {
+      header[0].e_type != (is_object ? ET_REL : ET_DYN)) {
     return {.why_unreadable = "it is not a 64-bit shared library"};
   }
   const auto sections = read_items<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
   if (sections.empty()) return {.why_unreadable = "it is cut short or damaged"};
+  const Elf64_Word wanted = is_object ? SHT_SYMTAB : SHT_DYNSYM;
   Symbols symbols;
   for (const Elf64_Shdr& table : sections) {
-    if (table.sh_type != (header[0].e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB) ||
-        table.sh_link >= sections.size()) {
-      continue;
-    }
+    if (table.sh_type != wanted || table.sh_link >= sections.size()) continue;
     const Elf64_Shdr& strings = sections[table.sh_link];
     auto names = read_items<char>(file, strings.sh_offset, strings.sh_size);
     names.push_back(0);
