@@ -1,16 +1,15 @@
 // Harmless probes, on files and loopback listeners that these tests set up. Each is also run
 // without confinement, which shows that it would get through.
 #include "grading.hpp"
+#include "host/modules/confine/rules/landlock.hpp"
 
 #include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fcntl.h>
-#include <linux/landlock.h>
 #include <netinet/in.h>
 #include <sys/file.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -24,7 +23,7 @@ using namespace teaching;
 using Names = std::set<std::string>;
 
 bool has_landlock() {
-  return syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) > 0;
+  return syscall(landlock::create_ruleset, nullptr, 0, landlock::only_tell_the_version) > 0;
 }
 
 class Listener {

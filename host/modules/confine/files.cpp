@@ -1,12 +1,11 @@
 #include "host/modules/confine/files.hpp"
 
+#include "host/modules/confine/rules/landlock.hpp"
 #include "host/modules/confine/rules/rules.hpp"
 
 #include <gpuhost/error.hpp>
 
 #include <fcntl.h>
-#include <linux/landlock.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,27 +20,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The headers of Ubuntu 22.04 know only Landlock's first version, so these are spelled out.
-constexpr std::uint64_t right_to_move = 1 << 13;      // from version 2
-constexpr std::uint64_t right_to_truncate = 1 << 14;  // from version 3
-constexpr std::uint64_t sockets_and_signals = 3;      // scopes, from version 6
-struct RulesetAttributes {
-  std::uint64_t file_rights = 0;
-  std::uint64_t network_rights = 0;  // the filter of system calls sees to the network
-  std::uint64_t scopes = 0;
-};
-
-constexpr std::uint64_t rights_of_version_1 = right_to_move - 1;
 constexpr std::uint64_t rights_to_read =
-    LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+    landlock::execute | landlock::read_file | landlock::read_folder;
 // Making a link, a pipe or a device is not among them.
 constexpr std::uint64_t rights_to_write =
-    rights_to_read | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
-    LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR |
-    right_to_move | right_to_truncate;
-constexpr std::uint64_t rights_of_a_file = LANDLOCK_ACCESS_FS_EXECUTE |
-                                           LANDLOCK_ACCESS_FS_READ_FILE |
-                                           LANDLOCK_ACCESS_FS_WRITE_FILE | right_to_truncate;
+    rights_to_read | landlock::write_file | landlock::make_file | landlock::make_folder |
+    landlock::remove_file | landlock::remove_folder | landlock::move_file | landlock::truncate_file;
+constexpr std::uint64_t rights_of_a_file =
+    landlock::execute | landlock::read_file | landlock::write_file | landlock::truncate_file;
 
 long or_throw(long result) {
   if (result >= 0) return result;
@@ -55,11 +41,12 @@ bool is_below(const std::string& path, const fs::path& folder) {
 class Ruleset {
  public:
   Ruleset(int version, const Arguments& hidden) {
-    attributes_.file_rights = rights_of_version_1 | (version >= 2 ? right_to_move : 0) |
-                              (version >= 3 ? right_to_truncate : 0);
-    attributes_.scopes = version >= 6 ? sockets_and_signals : 0;
+    attributes_.file_rights = landlock::rights_of_version_1 |
+                              (version >= 2 ? landlock::move_file : 0) |
+                              (version >= 3 ? landlock::truncate_file : 0);
+    attributes_.scopes = version >= 6 ? landlock::sockets_and_signals : 0;
     descriptor_ = static_cast<int>(
-        or_throw(syscall(SYS_landlock_create_ruleset, &attributes_, sizeof attributes_, 0)));
+        or_throw(syscall(landlock::create_ruleset, &attributes_, sizeof attributes_, 0)));
     std::error_code ignored;
     for (const std::string& path : hidden) hidden_.insert(fs::canonical(path, ignored));
   }
@@ -87,16 +74,16 @@ class Ruleset {
     if (file < 0) return;
     std::error_code ignored;
     if (!fs::is_directory(path, ignored)) rights &= rights_of_a_file;
-    const landlock_path_beneath_attr rule{rights & attributes_.file_rights, file};
-    or_throw(syscall(SYS_landlock_add_rule, descriptor_, LANDLOCK_RULE_PATH_BENEATH, &rule, 0));
+    const landlock::PathRule rule{rights & attributes_.file_rights, file};
+    or_throw(syscall(landlock::add_rule, descriptor_, landlock::rule_for_a_path, &rule, 0));
     // Linux may forget an entry of /proc that nobody holds, and the rule would not fit the new one.
     if (!path.starts_with("/proc/")) close(file);
   }
 
-  void enforce() const { or_throw(syscall(SYS_landlock_restrict_self, descriptor_, 0)); }
+  void enforce() const { or_throw(syscall(landlock::restrict_self, descriptor_, 0)); }
 
  private:
-  RulesetAttributes attributes_;
+  landlock::RulesetAttributes attributes_;
   int descriptor_ = -1;
   std::set<std::string> hidden_;
   std::set<std::string> seen_;

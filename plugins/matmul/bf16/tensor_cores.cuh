@@ -48,7 +48,8 @@ __device__ inline uint4 read_eight(const __nv_bfloat16* matrix, std::size_t rows
   if (row >= rows || p >= k) return {};
   const __nv_bfloat16* from = matrix + row * k + p;
   if (k % 8 == 0) return *reinterpret_cast<const uint4*>(from);
-  const auto bits = [&](int i) { return p + i < k ? unsigned{__bfloat16_as_ushort(from[i])} : 0U; };
+  const auto* halves = reinterpret_cast<const unsigned short*>(from);
+  const auto bits = [&](int i) { return p + i < k ? unsigned{halves[i]} : 0U; };
   const auto word = [&](int i) { return bits(i) | bits(i + 1) << 16; };
   return {word(0), word(2), word(4), word(6)};
 }

@@ -1,14 +1,13 @@
 #include "host/modules/confine/rules/rules.hpp"
 
 #include "host/model/module_interfaces.hpp"
+#include "host/modules/confine/rules/landlock.hpp"
 #include "host/system/installation.hpp"
 
 #include <gpuhost/files.hpp>
 #include <gpuhost/support/process.hpp>
 #include <gpuhost/text.hpp>
 
-#include <linux/landlock.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,7 +57,7 @@ Arguments confined_command(const Arguments& command, const Arguments& more_reada
 
 int landlock_version() {
   const long version =
-      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+      syscall(landlock::create_ruleset, nullptr, 0, landlock::only_tell_the_version);
   return static_cast<int>(std::max(version, 0L));
 }
 

@@ -28,7 +28,7 @@ Counter::Memo& Counter::memo_of(std::uint32_t index, Memory memory, Access acces
                                 const LaneAddresses& request) {
   if (!memos_[index]) memos_[index] = std::make_unique<Memo>(Memo{&tally_.traffic[index]});
   Memo& memo = *memos_[index];
-  const std::uint64_t first = request.addresses[std::countr_zero(request.lanes)];
+  const std::uint64_t first = request.addresses[std::countr_zero(request.lanes) % 32];
   std::array<std::uint32_t, 32> offsets;
   std::uint64_t beyond = 0;  // what 32 bits do not hold
   if (request.lanes != ~0U) offsets = {};
