@@ -27,6 +27,19 @@ TEST_CASE("without a GPU a class is graded on the simulator and what nvcc refuse
   CHECK(run.err == Containing("plain lacks 3 points that could not be checked"));
 }
 
+TEST_CASE("without nvcc a class is graded on cpu though the built solution would need none") {
+  const TemporaryFolder home;
+  home.write("class/right.cu", kernels_with(right_body));
+  for (const Arguments& backend : {Arguments{}, Arguments{"--backend", "auto"}}) {
+    Arguments command{"grade", "class", "--plugin", "scale", "--json", "-", "--no-check"};
+    command.insert(command.end(), backend.begin(), backend.end());
+    const Outcome run = run_gpuhost(command, {home.path(), {{"GPUHOST_NVCC", home / "missing"}}});
+    REQUIRE_MESSAGE(run.status == 0, run.out << run.err);
+    CHECK(rows_of(run.out).at("right").at("cases").at(0).at("backend") == "cpu");
+    CHECK(run.err == Containing("grading on cpu"));
+  }
+}
+
 TEST_CASE("each submission gets its own verdict in every format") {
   const TemporaryFolder home;
   home.write("class/nested/lab/final (2)/Kernels.cu", kernels_with(right_body));

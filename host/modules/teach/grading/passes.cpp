@@ -36,6 +36,19 @@ std::string why_it_failed(const GradingRun& run) {
   return run.last_message().empty() ? "it " + run.to_string() : run.last_message();
 }
 
+// A built solution runs without nvcc, but the submissions could not follow it to a GPU or to `sim`.
+void fall_back_without_nvcc(Pass& pass) {
+  const GivenOptions given = OptionSet().add("", {backend_option()}).parse_known(pass.options);
+  if (given.text("backend", "auto") != "auto") return;
+  const std::string lack = Toolchain::why_not({.flavor = Flavor::cuda, .simulated = true});
+  if (lack.empty()) return;
+  const auto flag = std::ranges::find(pass.options, "--backend");
+  if (flag != pass.options.end()) pass.options.erase(flag, flag + 2);
+  std::erase(pass.options, "--backend=auto");
+  append(pass.options, {"--backend", "cpu"});
+  if (!pass.checks) console::inform("grading on cpu, without speed and techniques, since " + lack);
+}
+
 void choose_targets(Pass& pass, const DeviceInfo& device) {
   const BackendKind& backend = backend_kind(device.backend);
   pass.target = backend.target(pass.checks);
@@ -156,6 +169,7 @@ SolutionRun Passes::try_solution(const Arguments& options, bool checks) {
 
 Pass Passes::calibrate(bool checks, const Records& records, Gradebook& book) {
   Pass pass{checks, assignment_.run_options};
+  fall_back_without_nvcc(pass);
   if (checks) pass.options.insert(pass.options.begin(), "--check");
   const std::string what = checks ? "checked solution" : "solution";
   const std::optional<SolutionRun> recalled = records.solution_run(what);
