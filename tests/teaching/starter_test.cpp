@@ -70,12 +70,16 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
   const bool writes_pdf =
       fs::exists(fs::path(executable()).parent_path() / "../lib/gpuhost/pdf.so");
   CHECK(occurrences(archive_listing(home), "mine/report.pdf") == (writes_pdf ? 1 : 0));
+  CHECK(occurrences(archive_listing(home), "mine/report.html") == (writes_pdf ? 0 : 1));
+  const std::string report = home / (writes_pdf ? "mine/report.pdf" : "mine/report.html");
+  const std::string with_author = contents(report);
   CHECK(read_results_file(home / "mine/results.json").cases.size() == 3);  // serial and two blocks
 
   // They may be from a GPU, which the machine that packs them lacks.
   const std::string measured = contents(home / "mine/results.json");
   CHECK(make(home, {"handin"}).status == 0);
   CHECK(contents(home / "mine/results.json") == measured);
+  CHECK(contents(report) == with_author);
 
   // This passes at the default size, which fills its blocks, and fails a grading case.
   home.write("mine/src/util/whole.hh", "#define WHOLE_BLOCKS (n / 256 * 256)\n");

@@ -25,9 +25,15 @@ export AUTHOR
 exercise = $(GPUHOST) @PLUGIN@ --with . --memory $(MEMORY)@ANSWERS@ $(OPTIONS)
 grade = $(GPUHOST) grade $(1) --host:single @PLUGIN@ --memory $(MEMORY) $(GRADE_OPTIONS)
 measure = $(exercise) $(REPORT_OPTIONS) --json results.json
-render = $(GPUHOST) report results.json --quiet --report report.pdf $(PDF_OPTIONS) \
-  $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null
-results_are_current = test -f results.json && test -z "$$(find $(sources) $(headers) -newer results.json)"
+render_as = { $(GPUHOST) report results.json --quiet --report $(1) \
+  $(if $(notes),--notes $(notes)) $${AUTHOR:+--author "$$AUTHOR"} >/dev/null && \
+  echo "wrote $(firstword $(1))"; }
+render = $(call render_as,report.pdf $(PDF_OPTIONS)) || $(call render_as,report.html)
+is_current = { test -f $(1) && test -z "$$(find $(2) -newer $(1))"; }
+results_are_current = $(call is_current,results.json,$(sources) $(headers))
+report_is_current = { test -z "$$AUTHOR$(if $(PDF_OPTIONS),given)" && \
+  { $(call is_current,report.pdf,results.json $(notes)) || \
+    $(call is_current,report.html,results.json $(notes)); }; }
 
 .PHONY: run check grade report handin
 
@@ -40,21 +46,23 @@ check:
 grade:
 	$(call grade,.)
 
-# In two steps, so that a machine that cannot write a PDF still keeps the results.
+# A machine that cannot write a PDF keeps the results, and writes report.html instead.
 report:
 	$(measure)
+	@echo "wrote results.json"
 	@$(render)
-	@echo "wrote results.json and report.pdf"
 
-# Results that are newer than the sources stay, since they may come from a machine with a GPU.
+# Results that are newer than the sources stay, since they may come from a machine with a GPU. So
+# does a report that is up to date, since it may have been made with AUTHOR or PDF_OPTIONS.
 handin:
 	@$(results_are_current) || $(measure) || true
 	@files=; doubts=; \
 	if $(results_are_current); then \
 	  files=results.json; \
-	  $(render); \
-	  if test -f report.pdf && ! test results.json -nt report.pdf; then files="$$files report.pdf"; \
-	  else echo "warning: the archive has no report.pdf" >&2; fi; \
+	  $(report_is_current) || $(render); \
+	  if $(call is_current,report.pdf,results.json); then files="$$files report.pdf"; \
+	  elif $(call is_current,report.html,results.json); then files="$$files report.html"; \
+	  else echo "warning: the archive has no report" >&2; fi; \
 	else \
 	  doubts="it does not build or run"; \
 	fi; \
