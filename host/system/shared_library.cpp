@@ -16,9 +16,9 @@ const void* load_symbol(const std::string& library, const std::string& symbol) {
     return &boost::dll::shared_library(std::filesystem::absolute(library), mode).get<char>(symbol);
   } catch (const std::exception& error) {
     std::string cause = error.what();
-    const std::string lead_in = "dlerror: ";
-    if (const std::size_t start = cause.find(lead_in); start != std::string::npos) {
-      cause = cause.substr(start + lead_in.size(), cause.rfind("): ") - start - lead_in.size());
+    // Boost puts the cause after "(dlerror: ", or in older releases "(dlerror system message: ".
+    if (const std::size_t start = cause.find(": ", cause.find("(dlerror")); start < cause.size()) {
+      cause = cause.substr(start + 2, cause.rfind("): ") - start - 2);
     }
     throw MachineError("cannot load " + library + ": " + cause);
   }

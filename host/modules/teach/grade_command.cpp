@@ -109,7 +109,7 @@ void warn_of_other_uploads(const Gradebook& book) {
     Arguments others;
     for (const UnusedFile& file : grade.unused) {
       const bool may_be_work = may_be_source(file.name) || is_archive(file.name);
-      if (may_be_work) others.push_back(file.name);
+      if (may_be_work) others.push_back(file.name + " (" + file.reason + ")");
     }
     if (grade.parts.size() < 2 || grade.files.empty() || others.empty()) continue;
     console::warn(one_line(grade.name + " is graded on " + list_of(grade.files) + ", and not on " +

@@ -33,8 +33,8 @@ std::string Mismatch::to_string(const std::string& buffer, unsigned cuda_block) 
   if (not_finite.count() > 0) {
     const std::string where = not_finite.count() < count ? not_finite.matrix_pattern() : "";
     text += fmt::format(
-        "; {} NaN or infinite{}, as happens too when a kernel reads scratch, an output or the "
-        "memory around a buffer, which gpuhost fills with junk on purpose",
+        "; {} NaN or infinite{}, as happens too when a kernel reads memory that nothing has "
+        "written, which gpuhost fills with junk on purpose (--check finds such reads)",
         not_finite.count() == 1 ? "1 is" : format_count(not_finite.count()) + " are",
         where.empty() ? "" : " (" + where + ")");
   }

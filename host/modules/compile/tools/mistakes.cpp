@@ -136,9 +136,11 @@ void check_link(bool succeeded, const std::string& log, const std::vector<Source
   }
   const std::string error = first_link_error(shown);
   if (error.empty()) throw BuildError("the linker failed", shown);
-  const char* way_out = !error.starts_with("undefined") ? "rename one of the two"
-                        : has_learner ? "keep the starter's functions, with their parameters"
-                                      : "define it, or give --plugin the folder with all sources";
+  const char* way_out =
+      !error.starts_with("undefined") ? "rename one of the two"
+      : has_learner
+          ? "keep the starter's functions, with their names and the exact types of their parameters"
+          : "define it, or give --plugin the folder with all sources";
   throw BuildError(error + "; " + way_out, shown);
 }
 

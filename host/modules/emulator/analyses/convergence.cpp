@@ -104,11 +104,12 @@ void Convergence::note_absent_threads(const Block& block, std::span<const Arriva
     if (gone.mask == 0) continue;
     const Arrival& first = arrivals.front();
     return findings_.add({&skipped_barrier, nullptr, first.site}, [&] {
-      return Findings::Text{"only some threads of a block reach a barrier" + in_kernel(block.grid),
-                            {{block.who(first.lanes.first_thread()) + " waits", first.site},
-                             {block.who(gone.first_thread()) + " has exited without it"}},
-                            "none is needed after an early `return`; but if __syncthreads() is "
-                            "inside a branch or loop that some threads skip, move it out"};
+      return Findings::Text{
+          "only some threads of a block reach a barrier" + in_kernel(block.grid),
+          {{block.who(first.lanes.first_thread()) + " waits", first.site},
+           {block.who(gone.first_thread()) + " has exited without it"}},
+          "if __syncthreads() is inside a branch or loop that some threads skip, move it out. If "
+          "those threads left by an early `return`, nothing is wrong"};
     });
   }
 }
@@ -124,8 +125,8 @@ void Convergence::note_absent_lanes(const Block& block, const Meeting& meeting) 
         fmt::format("{} with mask {:#010x} names {}, which exited without it{}", name_of(call.kind),
                     call.mask, describe_lanes(gone), in_kernel(block.grid)),
         {{"called", site, "by " + block.who(lanes.first_thread())}},
-        "none is needed after an early `return`; but if the call is inside a branch, take its mask "
-        "from __ballot_sync before that"};
+        "if the call is inside a branch, take its mask from __ballot_sync before the branch. If "
+        "those lanes left by an early `return`, nothing is wrong"};
   });
 }
 

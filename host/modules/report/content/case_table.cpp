@@ -215,8 +215,8 @@ std::vector<std::string> caveats(const Results& results) {
   };
   if (!results.run.learner_files.empty() && any(has_unchecked)) {
     lines.emplace_back(
-        "Not checked: the techniques that the task requires, which only the simulator's counts "
-        "show.");
+        "Not checked: the techniques that the task requires. A run on the simulator without "
+        "--check shows them.");
   }
   if (const std::string gaps = not_checked(results); !gaps.empty()) {
     lines.push_back("Not checked: " + gaps + ".");

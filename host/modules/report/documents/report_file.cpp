@@ -36,7 +36,8 @@ void require_report_format(const std::string& path) {
   if (cause.empty()) return;
   throw MachineError(fmt::format(
       "this gpuhost cannot write a PDF: {}. Ask for .html or .md, or save `--json results.json` "
-      "and run `gpuhost report results.json --report {}` on a machine with Cairo, Pango and fonts",
+      "and run `gpuhost report results.json --report {}` on a machine with Cairo, Pango and fonts "
+      "(with apt: libpangocairo-1.0-0 fonts-dejavu-core)",
       cause, path));
 }
 

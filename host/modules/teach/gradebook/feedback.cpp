@@ -66,8 +66,11 @@ std::string for_learner(std::string text, const Gradebook& book) {
 std::string explanation_for(const Grade& grade, const Mark& mark) {
   const auto found = grade.explanations.find(mark.variant);
   const bool is_about_it = mark.part == Mark::Part::speed || mark.part == Mark::Part::technique;
-  return is_about_it && !mark.is_full() && found != grade.explanations.end() ? "\n" + found->second
-                                                                             : "";
+  const bool is_right = std::ranges::none_of(grade.marks, [&](const Mark& other) {
+    return other.variant == mark.variant && other.part == Mark::Part::result && !other.is_full();
+  });
+  if (!is_about_it || !is_right || mark.is_full() || found == grade.explanations.end()) return "";
+  return "\n" + found->second;
 }
 
 }  // namespace
@@ -117,12 +120,11 @@ std::string details_text(const Gradebook& book, const Grade& grade, const Mark& 
 
 std::string feedback_text(const Gradebook& book, const Grade& grade) {
   if (grade.cases.empty() && grade.checked_cases.empty()) return summary_text(book, grade);
-  std::string details;
+  std::string details = cases_text("Under --check:", grade.checked_cases);
   for (const Mark& mark : grade.marks) {
     const std::string explanation = explanation_for(grade, mark);
     if (!contains(details, explanation)) details += explanation;
   }
-  details += cases_text("Under --check:", grade.checked_cases);
   details += cases_text("On " + book.solution.run.device.name + ":", grade.cases);
   return summary_text(book, grade) + marks_text(book, grade) + for_learner(details, book);
 }
