@@ -7,6 +7,17 @@
 #include <cerrno>
 #include <optional>
 
+// In a conda environment <iconv.h> is GNU libiconv's, which renames these three functions to its
+// own. Plugins are not linked with that library, so the names go back to the C library's.
+#ifdef _LIBICONV_VERSION
+#undef iconv_open
+#undef iconv
+#undef iconv_close
+extern "C" iconv_t iconv_open(const char*, const char*);
+extern "C" std::size_t iconv(iconv_t, char**, std::size_t*, char**, std::size_t*);
+extern "C" int iconv_close(iconv_t);
+#endif
+
 namespace gpuhost {
 namespace {
 
