@@ -73,7 +73,7 @@ class Cla final : public gpuhost::Exercise {
     on_limbs("cub", "one fused CUB scan")
         .peer()
         .needs_nvcc()
-        .skip_if(why_no_cub)
+        .skip_if([] { return why_no_cub(); })
         .allocates(&Cla::allocate_scratch)
         .runs([](Cla& c) { add_cub(c.limbs(), c.scratch_.data(), c.scratch_.size()); });
     on_limbs("gmp", "GMP's mpn_add_n on one core")

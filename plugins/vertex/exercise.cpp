@@ -45,7 +45,7 @@ class Transform final : public gpuhost::Exercise {
     d.variant("cub", "cub::DeviceTransform")
         .peer()
         .needs_nvcc()
-        .skip_if(why_no_cub)
+        .skip_if([] { return why_no_cub(); })
         .runs(&Transform::by, launch_cub);
     d.variant("copy", "a device-to-device copy of the array")
         .limit()
