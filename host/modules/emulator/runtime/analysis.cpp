@@ -11,8 +11,10 @@ std::span<const std::unique_ptr<Analysis>> analyses;
 
 void start_analyses(std::vector<std::unique_ptr<Analysis>> list) {
   const Region& dynamic_shared = start_regions();
-  // They are never destroyed, since a plugin's destructors still cause events.
-  analyses = *new std::vector(std::move(list));
+  // They are never destroyed, since a plugin's destructors still cause events. The pointer stays,
+  // so that a leak checker does not blame the user's program.
+  static auto* volatile kept = new std::vector<std::unique_ptr<Analysis>>;
+  analyses = *kept = std::move(list);
   announce<&Analysis::allocate>(dynamic_shared);
 }
 

@@ -84,7 +84,9 @@ void ask_addr2line(const std::string& file, const std::vector<Question>& questio
 CallStack present_stack() {
   std::array<void*, 64> frames{};  // Thrust's calls lie deep
   const int depth = backtrace(frames.data(), frames.size());
-  CallStack stack(frames.begin(), frames.begin() + depth);
+  // The first frame is this function, or ASan's wrapper of backtrace, which looks like a user's
+  // code.
+  CallStack stack(frames.begin() + (depth > 0 ? 1 : 0), frames.begin() + depth);
   return stack;
 }
 
