@@ -137,8 +137,9 @@ void fields(auto& field, Is<LoopFigures> auto& loop) {
 }
 
 void fields(auto& field, Is<Counts> auto& counts) {
-  for (const detail::CountField& count : detail::count_fields())
+  for (const detail::CountField& count : detail::count_fields()) {
     field(count.name, counts.*count.member);
+  }
 }
 
 void fields(auto& field, Is<LineCounts> auto& line) {

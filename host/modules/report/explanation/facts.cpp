@@ -57,8 +57,9 @@ std::string roofline_text(const KernelRecord& kernel, const DeviceInfo& device) 
   const std::uint64_t flops = kernel.counts.value().flops;
   const double bytes = roofline_bytes(estimate);
   if (bytes <= 0) return "";
-  if (flops == 0)
+  if (flops == 0) {
     return " It does no floating-point arithmetic, and moves about " + format_bytes(bytes) + ".";
+  }
   const double intensity = static_cast<double>(flops) / bytes;
   return format(" {} on about {} is {} FLOPs per byte, so an ideal kernel would be bound by {}.",
                 count_of(flops, "FLOP"), format_bytes(bytes), format_figure(intensity),
