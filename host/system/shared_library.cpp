@@ -16,7 +16,7 @@ const void* load_symbol(const std::string& library, const std::string& symbol) {
     return &boost::dll::shared_library(std::filesystem::absolute(library), mode).get<char>(symbol);
   } catch (const std::exception& error) {
     std::string cause = error.what();
-    // Boost puts the cause after "(dlerror: ", or in older releases "(dlerror system message: ".
+    // Boost wraps the cause, as in "... (dlerror system message: CAUSE): ...".
     if (const std::size_t start = cause.find(": ", cause.find("(dlerror")); start < cause.size()) {
       cause = cause.substr(start + 2, cause.rfind("): ") - start - 2);
     }
