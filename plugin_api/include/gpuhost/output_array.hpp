@@ -41,9 +41,15 @@ class OutputArray {
   }
 
   void write(Conclusion& conclusion) {
-    if (!write_kept_ || conclusion.result().kind == VariantKind::limit) return;
-    if (conclusion.first_time(option_)) write_kept_(path_);
-    *this = {};
+    const CaseResult& result = conclusion.result();
+    if (result.kind == VariantKind::limit) {
+      if (path_.empty()) return;
+      conclusion.warn("--" + option_ + " gets nothing from '" + result.variant +
+                      "', which only shows a limit");
+    } else if (write_kept_) {
+      if (conclusion.first_time(option_)) write_kept_(path_);
+      *this = {};
+    }
   }
 
  private:

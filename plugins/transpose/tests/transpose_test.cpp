@@ -60,6 +60,16 @@ TEST_CASE("a matrix from a file comes back transposed in another") {
   CHECK(result.read<float>() == std::vector<float>{1, 4, 2, 5, 3, -6.5});
 }
 
+TEST_CASE("the user is told when only a limit ran, so that there is no result to save") {
+  const TemporaryFolder folder;
+  const auto warnings_of = [&](const std::string& variants) {
+    const Arguments options{"--n", "8", "--variant", variants, "--output", folder / "out.npy"};
+    return run_exercise("transpose", "cpu", options).err;
+  };
+  CHECK(warnings_of("copy") == Containing("gets nothing from 'copy'"));
+  CHECK(warnings_of("naive,copy") != Containing("gets nothing"));
+}
+
 TEST_CASE("--check raises no alarm on transpose") {
   const Outcome outcome = run_exercise("transpose", has_sim() ? "sim" : "cpu", {"--check"});
   CHECK_MESSAGE(outcome.status == 0, outcome.out << outcome.err);
