@@ -1,4 +1,5 @@
 #include <gpuhost/occupancy.hpp>
+#include <gpuhost/rounding_up.hpp>
 
 #include <algorithm>
 
@@ -6,11 +7,6 @@ namespace gpuhost {
 namespace {
 
 constexpr int warp_threads = 32;
-
-template <class T>
-T round_up(T value, T unit) {
-  return (value + unit - 1) / unit * unit;
-}
 
 }  // namespace
 

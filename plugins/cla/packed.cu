@@ -1,5 +1,7 @@
 // The tuned adder. It reads each operand once and writes the sum once, 3/8 of a byte for each bit,
 // where the eleven steps move about 13. A thread block adds one tile of the numbers.
+#include <gpuhost/rounding_up.hpp>
+
 #include "adders.hpp"
 #include "effect.hpp"
 
@@ -204,7 +206,7 @@ __global__ void xor_words(const Word* a, const Word* b, Word* sum, std::size_t w
 }  // namespace
 
 std::size_t packed_tiles(std::size_t limbs) {
-  return (limbs / limbs_per_word + tile_words - 1) / tile_words;
+  return gpuhost::divide_up(limbs / limbs_per_word, tile_words);
 }
 
 void add_packed(const Limbs& limbs, Notice* notices, std::uint64_t serial) {
@@ -215,7 +217,7 @@ void add_packed(const Limbs& limbs, Notice* notices, std::uint64_t serial) {
 
 void add_floor(const Limbs& limbs) {
   const std::size_t words = limbs.count / limbs_per_word;
-  const auto blocks = static_cast<unsigned>((words + floor_threads - 1) / floor_threads);
+  const auto blocks = static_cast<unsigned>(gpuhost::divide_up(words, floor_threads));
   xor_words<<<blocks, floor_threads>>>(as_words(limbs.a), as_words(limbs.b), as_words(limbs.sum),
                                        words);
 }

@@ -11,6 +11,7 @@
 // `convolve_staged` goes through shared memory, and takes images of any width and large filters.
 #include "tuned.hpp"
 
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/tile_grid.hpp>
 
 #include <algorithm>
@@ -206,7 +207,7 @@ template <int radius, int height, int width>
 void launch_direct(const float* in, float* out, std::size_t rows, std::size_t columns,
                    const Weights<radius>& weights) {
   const auto patches = [](std::size_t length, unsigned each, unsigned most) {
-    return static_cast<unsigned>(std::min<std::size_t>((length + each - 1) / each, most));
+    return static_cast<unsigned>(std::min<std::size_t>(gpuhost::divide_up(length, each), most));
   };
   const unsigned down = patches(rows, height, threads / patches(columns, width, 32));
   const unsigned across = patches(columns, width, threads / down);

@@ -1,6 +1,8 @@
 // One pass at the speed of memory, in one launch. Worker blocks stream the vectors and post their
 // sums to mailboxes, and one more block adds those. No sum is made by atomics, so every run adds in
 // the same order and gives the same bits.
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 
 #include "tuned.hpp"
@@ -87,7 +89,7 @@ __global__ void dot_tuned(const float* a, const float* b, std::size_t n, unsigne
   }
 }
 
-std::size_t tiles_in(std::size_t n) { return (n / 4 + tile - 1) / tile; }
+std::size_t tiles_in(std::size_t n) { return gpuhost::divide_up(n / 4, tile); }
 
 }  // namespace
 

@@ -3,6 +3,8 @@
 // memory. The figures in the comments are for an H200.
 #include <cuda/atomic>
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -137,12 +139,13 @@ __global__ void __launch_bounds__(THREADS)
 void count_tuned(Values values, unsigned* counts, unsigned* cleared, unsigned serial,
                  const gpuhost::DeviceInfo& device) {
   // No more blocks than run at once, since each one has a table to clear and to merge.
-  const std::size_t resident =
-      device.multiprocessors * (device.max_threads_per_multiprocessor / THREADS);
-  constexpr std::size_t per_block = sizeof(uint4) * LOADS * THREADS;
-  const std::size_t needed = (values.n * (values.bits / 8) + per_block - 1) / per_block;
-  const auto blocks = static_cast<unsigned>(std::min(needed, resident));
   const auto kernel = values.bits == 8 ? count_values<std::uint8_t> : count_values<std::uint16_t>;
+  int at_once = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&at_once, kernel, THREADS, 0);
+  const std::size_t resident = device.multiprocessors * std::max(at_once, 1);
+  constexpr std::size_t per_block = sizeof(uint4) * LOADS * THREADS;
+  const std::size_t needed = gpuhost::divide_up(values.n * (values.bits / 8), per_block);
+  const auto blocks = static_cast<unsigned>(std::min(needed, resident));
   kernel<<<blocks, THREADS>>>(values, counts, cleared, serial);
 }
 

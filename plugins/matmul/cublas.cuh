@@ -61,8 +61,7 @@ Call prepare_cublas(gpuhost::Device& device, const Product& p) {
   static constexpr float one = 1, zero = 0;
   static constexpr std::size_t bytes = 32 << 20;
   const std::size_t b_stride = is_float ? p.n : p.k;
-  char* const workspace = device.scratch<char>("cuBLAS's workspace", bytes).data();
-  GPUHOST_CUBLAS(cublasSetWorkspace, workspace, bytes);
+  void* const workspace = gpuhost::prepare_cublas(device, bytes).data();
   GPUHOST_CUBLAS(cublasSetMathMode, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   std::vector<Call> calls{[=] {
     GPUHOST_CUBLAS(cublasGemmEx_64, on_b, CUBLAS_OP_N, p.n, p.m, p.k, &one, p.b, type, b_stride,

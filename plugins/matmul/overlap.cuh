@@ -1,5 +1,5 @@
 // From Hopper on, a kernel can be set up while the one ahead of it ends, which saves a microsecond
-// or two. NVIDIA calls that a programmatic dependent launch.
+// or two. The host asks for that with ExtendedLaunch::starts_early.
 #pragma once
 
 namespace matmul {
@@ -15,20 +15,6 @@ __device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
-}
-
-template <class... Parameters, class... Arguments>
-void start(void (*kernel)(Parameters...), dim3 grid, dim3 block, bool early,
-           Arguments... arguments) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t config{};
-  config.gridDim = grid;
-  config.blockDim = block;
-  config.attrs = &attribute;
-  config.numAttrs = early ? 1 : 0;
-  cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
 }  // namespace matmul

@@ -10,11 +10,8 @@ namespace scan {
 struct Arrays {
   const unsigned* in;
   unsigned* out;
-  std::size_t n;
+  std::size_t n;  // at most 2^35, so that even tiles of 32 elements fit in a grid
 };
-
-// --n ends at 2^35, so that even tiles of 32 elements fit in a grid.
-inline std::size_t count_tiles(std::size_t n, std::size_t tile) { return (n + tile - 1) / tile; }
 
 // A rung whose kernel scans each tile by itself.
 struct TileScan {

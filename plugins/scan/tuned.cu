@@ -5,6 +5,8 @@
 //
 // Blocks draw no numbers. Like CUB's scan, this relies on their starting in order. GPUs do that,
 // but CUDA does not promise it. The figures in the comments are for an H200.
+#include <gpuhost/rounding_up.hpp>
+
 #include <cstddef>
 
 #include "four.cuh"
@@ -168,10 +170,10 @@ __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
 
 }  // namespace
 
-std::size_t count_tuned_notices(std::size_t n) { return count_tiles(n, tile); }
+std::size_t count_tuned_notices(std::size_t n) { return gpuhost::divide_up(n, tile); }
 
 void scan_tuned(Arrays arrays, Notice* notices, unsigned serial) {
-  scan_tiles<<<count_tiles(arrays.n, tile), THREADS>>>(arrays, Noticeboard(notices, serial));
+  scan_tiles<<<gpuhost::divide_up(arrays.n, tile), THREADS>>>(arrays, Noticeboard(notices, serial));
 }
 
 }  // namespace scan

@@ -1,4 +1,6 @@
 // Every vertex is read once and written once, so the limit is a plain copy: 16 bytes a vertex.
+#include <gpuhost/rounding_up.hpp>
+
 #include "transform.cuh"
 #include "variants.hpp"
 
@@ -22,11 +24,12 @@ __global__ void transform_pairs(Matrix matrix, const Vertex* in, Vertex* out, in
 
 void launch_tuned(const Job& job) {
   constexpr int threads = 256;
-  const int blocks = (job.count + 2 * threads - 1) / (2 * threads);
+  const int blocks = gpuhost::divide_up(job.count, 2 * threads);
   transform_pairs<<<blocks, threads>>>(job.matrix, job.in, job.out, job.count);
 }
 
-// The limit: the same bytes, moved by the runtime's own copy.
+// The limit: the same bytes, moved by the runtime's own copy. The exercise compares with that, and
+// not with the kernel of add_copy_limit, because it is the copy that a program would call.
 void launch_copy(const Job& job) {
   cudaMemcpyAsync(job.out, job.in, job.count * sizeof(Vertex), cudaMemcpyDeviceToDevice);
 }

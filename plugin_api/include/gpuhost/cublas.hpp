@@ -69,10 +69,12 @@ inline std::string why_no_cublas() {
 
 namespace gpuhost {
 
-// Gives cuBLAS its workspace, so that it allocates nothing while it is timed.
-inline void prepare_cublas(Device& device, std::size_t workspace_bytes = 32 << 20) {
-  const auto workspace = device.scratch<unsigned char>("cuBLAS's workspace", workspace_bytes);
+// Gives cuBLAS its workspace, so that it allocates nothing while it is timed. Returns that.
+inline Buffer<unsigned char> prepare_cublas(Device& device,
+                                            std::size_t workspace_bytes = 32 << 20) {
+  auto workspace = device.scratch<unsigned char>("cuBLAS's workspace", workspace_bytes);
   GPUHOST_CUBLAS(cublasSetWorkspace, workspace.data(), workspace.size());
+  return workspace;
 }
 
 }  // namespace gpuhost

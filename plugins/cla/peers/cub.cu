@@ -9,7 +9,7 @@
 
 #include <cub/device/device_scan.cuh>
 
-#include <stdexcept>
+#include <gpuhost/cub.hpp>
 
 #include "../effect.hpp"
 
@@ -51,8 +51,8 @@ std::size_t add_cub(const Limbs& limbs, void* scratch, std::size_t bytes) {
       thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0), ReadEffect{a, b}),
       thrust::make_tabulate_output_iterator(WriteSum{a, b, sum}), Concatenate{}, State{kills},
       count);
-  if (error == cudaSuccess) return bytes;
-  throw std::runtime_error(std::string("CUB: ") + cudaGetErrorString(error));
+  gpuhost::require_cub_success(error);
+  return bytes;
 }
 
 std::string why_no_cub() { return ""; }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -23,7 +25,7 @@ constexpr std::array<LevelName, 5> level_names{{{"bits", "bit"},
                                                 {"super_sections", "super section"},
                                                 {"super_super_sections", "super-super section"}}};
 
-std::size_t blocks_of(std::size_t items) { return (items + block_size - 1) / block_size; }
+std::size_t blocks_of(std::size_t items) { return gpuhost::divide_up(items, block_size); }
 
 // What a level must hold, packed. It comes from the reference sum and from integer additions, so it
 // shares no logic with the adders that it judges.

@@ -4,8 +4,7 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <cub/device/device_reduce.cuh>
 
-#include <stdexcept>
-#include <string>
+#include <gpuhost/cub.hpp>
 
 namespace dot {
 namespace {
@@ -49,9 +48,7 @@ void cub_dot(void* storage, std::size_t& bytes, const float* a, const float* b, 
   const bool is_wide = n < 8000 || n > 40'000'000;
   const cudaError_t error = is_wide ? sum(FourProducts{a, b, n}, (n + 3) / 4)
                                     : sum(OneProduct{a, b}, static_cast<unsigned>(n));
-  if (error != cudaSuccess) {
-    throw std::runtime_error(std::string("CUB failed: ") + cudaGetErrorString(error));
-  }
+  gpuhost::require_cub_success(error);
 }
 
 }  // namespace

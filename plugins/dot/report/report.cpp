@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/text.hpp>
 
 #include <cstdint>
@@ -23,7 +24,7 @@ Report::Column atomics_column(const std::string& space, std::uint64_t Counts::*w
             if (!counts) return "";
             const std::uint64_t all = *counts.*which;
             if (all == 0) return "0";
-            const std::uint64_t in_block = (all + counts->blocks - 1) / counts->blocks;
+            const std::uint64_t in_block = gpuhost::divide_up(all, counts->blocks);
             return format_count(all) + " (" + format_count(in_block) + ")";
           }};
 }

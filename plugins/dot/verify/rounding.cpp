@@ -1,6 +1,7 @@
 #include "rounding.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -47,7 +48,7 @@ std::string why_eaten(float value, const Reference& reference, const Summation& 
 
 // A product passes through `in_block` roundings, and then the blocks' sums are added one by one.
 Summation then_by_atomics(std::size_t in_block, std::size_t n, unsigned block) {
-  const std::size_t blocks = (n + block - 1) / block;
+  const std::size_t blocks = gpuhost::divide_up(n, block);
   return {n, in_block + blocks, blocks};
 }
 

@@ -2,11 +2,11 @@
 // the values is given in whichever type makes it fastest.
 #include <cub/device/device_histogram.cuh>
 
+#include <gpuhost/cub.hpp>
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <stdexcept>
-#include <string>
 
 #include "../launches.hpp"
 
@@ -27,9 +27,7 @@ std::size_t count_cub(Values values, unsigned* counts, void* storage, std::size_
                                 ? count(static_cast<const std::uint8_t*>(values.data), 256)
                             : float_is_exact ? count(wide, 65536.0F)
                                              : count(wide, 65536);
-  if (error != cudaSuccess) {
-    throw std::runtime_error(std::string("CUB failed: ") + cudaGetErrorString(error));
-  }
+  gpuhost::require_cub_success(error);
   return bytes;
 }
 

@@ -4,6 +4,8 @@
 
 #include <cuda_bf16.h>
 
+#include <gpuhost/ptx.hpp>
+
 #include <cstddef>
 
 #include "launch.hpp"
@@ -67,10 +69,7 @@ __device__ inline void write_two(const Product& product, std::size_t row, std::s
   }
 }
 
-// PTX names a place in shared memory by 32 bits.
-__device__ inline unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
+using gpuhost::shared_address;
 
 #if __CUDA_ARCH__ >= 800
 

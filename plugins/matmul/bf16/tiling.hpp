@@ -3,6 +3,8 @@
 // the cheapest wins.
 #pragma once
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -28,9 +30,9 @@ static_assert(BF16_BAND >= 2 && BF16_BAND <= 64 && BF16_BAND % 2 == 0,
               "BF16_BAND must be even, from 2 to 64");
 static_assert(BF16_LEAD >= 0, "BF16_LEAD must not be negative");
 
-#include "../rounding_up.hpp"
-
 namespace matmul::bf16 {
+
+using gpuhost::divide_up;
 
 constexpr unsigned step_depth = 64;  // of k: 128 bytes, which is the widest swizzle
 

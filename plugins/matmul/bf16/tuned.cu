@@ -9,6 +9,8 @@
 
 #include <gpuhost/device.hpp>
 #include <gpuhost/error.hpp>
+#include <gpuhost/extended_launch.hpp>
+#include <gpuhost/ptx.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -25,6 +27,8 @@
 namespace matmul::bf16 {
 namespace {
 
+using gpuhost::Launch;
+
 // The compute capability does not tell whether wgmma is there, since a Hopper may be running PTX
 // for plain sm_90. This variable is loaded with the kernels, so it has their architecture.
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -39,31 +43,6 @@ bool has_wgmma() {
   return answer;
 }
 
-// A launch with what <<<>>> cannot say.
-struct Launch {
-  dim3 grid, block;
-  unsigned shared_bytes = 0;
-  unsigned cluster = 0;       // blocks in one; 0 for a launch without clusters
-  bool starts_early = false;  // see let_next_kernel_start
-
-  template <class... Arguments>
-  void operator()(void (*kernel)(Arguments...), const Arguments&... arguments) const {
-    cudaLaunchAttribute attributes[2] = {};
-    cudaLaunchConfig_t config{grid, block, shared_bytes, nullptr, attributes, 0};
-    if (cluster > 0) {
-      attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
-      attributes[config.numAttrs++].val.clusterDim = {cluster, 1, 1};
-    }
-    if (starts_early) {
-      attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-      attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
-    }
-    cudaLaunchKernelEx(&config, kernel, arguments...);
-  }
-};
-
-unsigned blocks_for(std::size_t work, std::size_t in_block) { return divide_up(work, in_block); }
-
 Slices allocate_slices(gpuhost::Device& device, const Product& product, unsigned count) {
   const unsigned pairs = divide_up(product.n, 2);
   if (count == 1) return {nullptr, 1, pairs};
@@ -74,9 +53,9 @@ void add_slices(const Product& product, const Slices& slices) {
   if (slices.count == 1) return;
   const unsigned sharing = slices.count > 32 ? 8 : slices.count > 8 ? 4 : 1;
   const dim3 block(256 / sharing, sharing);
-  Launch{.grid = blocks_for(product.m * slices.pairs, block.x),
-         .block = block,
-         .starts_early = true}(matmul_add_slices, product, slices);
+  gpuhost::ExtendedLaunch{.grid = Launch::blocks_for(product.m * slices.pairs, block.x),
+                          .block = block,
+                          .starts_early = true}(matmul_add_slices, product, slices);
 }
 
 // `sides` and `box` start with the dimension along a row. `pitches` has the bytes of a step in each
@@ -188,15 +167,16 @@ std::function<void()> prepare_wgmma(gpuhost::Device& device, const Product& prod
 
   // No more blocks than the rounds need: 512 tiles take four rounds on 128 blocks as on 132, but on
   // 128 each block keeps its rows of A from round to round, which saves 0.6%.
-  const Launch launch{
-      .grid = {blocks_for(tiling.tiles(m, n), rounds) * tiling.cluster, job.slices.count},
+  const gpuhost::ExtendedLaunch launch{
+      .grid = {Launch::blocks_for(tiling.tiles(m, n), rounds) * tiling.cluster, job.slices.count},
       .block = 128 + 2 * tiling.height,
       .shared_bytes = job.stages * job.stage_bytes + patches_bytes,
       .cluster = names_cluster ? tiling.cluster : 0,
       .starts_early = padding.rows != nullptr};
   return [job, launch, padding] {
     if (padding.rows != nullptr) {
-      const unsigned blocks = blocks_for((job.product.m + job.product.n) * padding.pieces, 256);
+      const unsigned blocks =
+          Launch::blocks_for((job.product.m + job.product.n) * padding.pieces, 256);
       matmul_pad_rows<<<blocks, 256>>>(job.product, padding.rows, padding.pieces);
     }
     launch(matmul_wgmma, job);
@@ -212,9 +192,9 @@ bool is_small(const Product& p) {
 }
 
 std::function<void()> prepare_small(const Product& product) {
-  const unsigned across = blocks_for(product.n, 16);
-  const unsigned blocks = blocks_for(product.m, 16) * across;
-  const unsigned warps = std::min(blocks_for(product.k, 32), 16U);
+  const unsigned across = Launch::blocks_for(product.n, 16);
+  const unsigned blocks = Launch::blocks_for(product.m, 16) * across;
+  const unsigned warps = std::min(Launch::blocks_for(product.k, 32), 16U);
   auto* const kernel = product.k % 8 == 0 ? matmul_small<true> : matmul_small<false>;
   return [=] { kernel<<<blocks, dim3(32, warps)>>>(product, across); };
 }
@@ -222,18 +202,16 @@ std::function<void()> prepare_small(const Product& product) {
 }  // namespace
 
 std::string why_no_tensor_cores() {
-  // A newer GPU may be running PTX for an older one, so ask about the code and not the device.
-  cudaFuncAttributes loaded{};
-  cudaFuncGetAttributes(&loaded, matmul_without_tensor_cores);
-  if (loaded.ptxVersion >= 80) return "";
+  const int version = gpuhost::ptx_version(matmul_without_tensor_cores);
+  if (version >= 80) return "";
   return "bf16 on tensor cores needs code for sm_80 or later, and this GPU runs code for sm_" +
-         std::to_string(loaded.ptxVersion);
+         std::to_string(version);
 }
 
 std::function<void()> prepare_tuned(gpuhost::Device& device, const Product& product) {
   if (!why_no_tensor_cores().empty()) {
-    const unsigned across = blocks_for(product.n, 16);
-    const unsigned blocks = blocks_for(product.m, 16) * across;
+    const unsigned across = Launch::blocks_for(product.n, 16);
+    const unsigned blocks = Launch::blocks_for(product.m, 16) * across;
     return [=] { matmul_without_tensor_cores<<<blocks, dim3(16, 16)>>>(product, across); };
   }
   if (is_small(product)) return prepare_small(product);

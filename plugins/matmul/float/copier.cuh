@@ -5,6 +5,8 @@
 // the compiler can spread the copies among the multiply-adds.
 #pragma once
 
+#include <gpuhost/ptx.hpp>
+
 #include <cstddef>
 
 #include "../kernels.cuh"
@@ -12,9 +14,7 @@
 
 namespace matmul {
 
-__device__ inline unsigned shared_address(float* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
+using gpuhost::shared_address;
 
 __device__ inline void copy_four(float* to, const float* from, bool is_inside) {
 #if __CUDA_ARCH__ >= 800

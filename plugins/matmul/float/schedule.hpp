@@ -6,11 +6,13 @@
 // kernel adds the pieces up. That also spreads a small c with a long k over the whole GPU.
 #pragma once
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <cstddef>
 
-#include "../rounding_up.hpp"
-
 namespace matmul {
+
+using gpuhost::divide_up;
 
 struct Schedule {
   unsigned tiles_across = 0;

@@ -1,6 +1,8 @@
 // Puts the tuned float product together: it picks a tile, and runs the kernel of pipeline.cuh
 // between two small ones that only some products need.
 #include <gpuhost/device.hpp>
+#include <gpuhost/extended_launch.hpp>
+#include <gpuhost/ptx.hpp>
 #include <gpuhost/tile_grid.hpp>
 
 #include <algorithm>
@@ -97,10 +99,10 @@ __global__ void add_pieces(Product p, Schedule schedule, int rows, int columns,
 }
 
 // Code that was compiled for a GPU before Hopper cannot wait, whichever GPU runs it.
-bool can_start_early() {
-  cudaFuncAttributes attributes{};
-  cudaFuncGetAttributes(&attributes, add_pieces);
-  return attributes.ptxVersion >= 90;
+bool can_start_early() { return gpuhost::ptx_version(add_pieces) >= 90; }
+
+gpuhost::ExtendedLaunch start(dim3 grid, dim3 block, bool early) {
+  return {.grid = grid, .block = block, .starts_early = early};
 }
 
 // Where there are too few results to fill the GPU, each is made in parts. The same kernel then adds
@@ -125,8 +127,8 @@ std::function<void()> prepare_vector(gpuhost::Device& device, VectorProduct p, b
     p.results = sums;
   }
   return [=, early = adds_parts && can_start_early()] {
-    start(by_rows ? matmul_vector<true> : matmul_vector<false>, dim3(blocks, parts),
-          by_rows ? dim3(team, teams) : dim3(teams, team), early, p);
+    start(dim3(blocks, parts), by_rows ? dim3(team, teams) : dim3(teams, team), early)(
+        by_rows ? matmul_vector<true> : matmul_vector<false>, p);
     add_parts();
   };
 }
@@ -157,8 +159,8 @@ Candidate candidate(const Product& p, const char* name, double gigaflops, double
 std::function<void()> prepare(gpuhost::Device& device, const Product& p, const Candidate& chosen,
                               const Schedule& schedule) {
   const TileCost tile = chosen.tile;
-  const std::size_t m = round_up(p.m, tile.rows);
-  const std::size_t n = round_up(p.n, tile.columns);
+  const std::size_t m = gpuhost::round_up(p.m, tile.rows);
+  const std::size_t n = gpuhost::round_up(p.n, tile.columns);
   const auto scratch = [&device](bool is_needed, const char* name, std::size_t count) {
     return is_needed ? device.scratch<float>(name, count).data() : nullptr;
   };
@@ -176,18 +178,19 @@ std::function<void()> prepare(gpuhost::Device& device, const Product& p, const C
   const bool early = can_start_early();
   return [=] {
     if (packed_a) {
-      start(pack<true>, gpuhost::tile_grid({m, p.k}, {pack_side, pack_side}), pack_threads, false,
-            p.a, p.m, p.k, packed_a, p.k, m);
+      start(gpuhost::tile_grid({m, p.k}, {pack_side, pack_side}), pack_threads, false)(
+          pack<true>, p.a, p.m, p.k, packed_a, p.k, m);
     }
     if (packed_b) {
-      start(pack<false>, gpuhost::tile_grid({p.k, n}, {pack_side, pack_side}), pack_threads, early,
-            p.b, p.k, p.n, packed_b, p.k, n);
+      start(gpuhost::tile_grid({p.k, n}, {pack_side, pack_side}), pack_threads, early)(
+          pack<false>, p.b, p.k, p.n, packed_b, p.k, n);
     }
-    start(chosen.kernel, schedule.blocks(), chosen.threads, early && packed_a, p, a, b, schedule,
-          pieces);
+    start(schedule.blocks(), chosen.threads, early && packed_a)(chosen.kernel, p, a, b, schedule,
+                                                                pieces);
     if (pieces) {
-      start(add_pieces, dim3(schedule.cut_tiles, tile_size / 4 / add_threads), add_threads, early,
-            p, schedule, tile.rows, tile.columns, reinterpret_cast<const float4*>(pieces));
+      start(dim3(schedule.cut_tiles, tile_size / 4 / add_threads), add_threads, early)(
+          add_pieces, p, schedule, tile.rows, tile.columns,
+          reinterpret_cast<const float4*>(pieces));
     }
   };
 }

@@ -2,11 +2,11 @@
 // where the length allows, which saves it up to 1%.
 #include <cub/device/device_scan.cuh>
 
+#include <gpuhost/cub.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <stdexcept>
-#include <string>
 
 #include "../launches.hpp"
 
@@ -19,9 +19,7 @@ std::size_t scan_cub(Arrays arrays, void* storage, std::size_t bytes) {
   const cudaError_t error = arrays.n <= std::numeric_limits<int>::max()
                                 ? sum(static_cast<int>(arrays.n))
                                 : sum(static_cast<std::int64_t>(arrays.n));
-  if (error != cudaSuccess) {
-    throw std::runtime_error(std::string("CUB failed: ") + cudaGetErrorString(error));
-  }
+  gpuhost::require_cub_success(error);
   return bytes;
 }
 

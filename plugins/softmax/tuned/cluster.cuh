@@ -5,6 +5,10 @@
 
 #include <cuda_runtime.h>
 
+#include <gpuhost/extended_launch.hpp>
+#include <gpuhost/ptx.hpp>
+#include <gpuhost/rounding_up.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -27,9 +31,7 @@ struct Inbox {
   Partial partials[16];
 };
 
-__device__ inline unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
+using gpuhost::shared_address;
 
 // The address that a shared variable has in another block of the cluster.
 __device__ inline unsigned address_in(unsigned block, const void* pointer) {
@@ -107,9 +109,7 @@ __global__ void __launch_bounds__(1024)
 template <unsigned quads>
 unsigned largest_cluster(unsigned threads, int compute_capability) {
   // A new GPU may be running code that was compiled for an old one, where the kernel is empty.
-  cudaFuncAttributes compiled{};
-  cudaFuncGetAttributes(&compiled, softmax_cluster<quads>);
-  if (compute_capability < 90 || compiled.ptxVersion < 90) return 0;
+  if (compute_capability < 90 || gpuhost::ptx_version(softmax_cluster<quads>) < 90) return 0;
 
   cudaFuncSetAttribute(softmax_cluster<quads>, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
   cudaLaunchConfig_t config{};
@@ -122,17 +122,12 @@ unsigned largest_cluster(unsigned threads, int compute_capability) {
 
 template <unsigned quads>
 void launch_clusters(const float* x, float* y, gpuhost::MatrixShape shape, const Layout& layout) {
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {layout.pieces, 1, 1};
-  cudaLaunchConfig_t config{};
-  config.gridDim = shape.rows * layout.pieces;
-  config.blockDim = layout.threads;
-  config.attrs = &cluster;
-  config.numAttrs = 1;
+  const gpuhost::ExtendedLaunch launch{.grid = static_cast<unsigned>(shape.rows * layout.pieces),
+                                       .block = layout.threads,
+                                       .cluster = layout.pieces};
   // Pieces are equal to within 128 bytes, so that no block keeps the others waiting.
-  const unsigned piece = ((shape.columns - 1) / (32 * layout.pieces) + 1) * 32;
-  cudaLaunchKernelEx(&config, softmax_cluster<quads>, x, y, shape.columns, piece);
+  const unsigned piece = gpuhost::divide_up(shape.columns, 32 * layout.pieces) * 32;
+  launch(softmax_cluster<quads>, x, y, shape.columns, piece);
 }
 
 }  // namespace softmax

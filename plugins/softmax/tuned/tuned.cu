@@ -9,6 +9,8 @@
 // Without clusters, a block holds up to 32,768. A row that is longer still is read twice.
 #include "tuned.hpp"
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <bit>
 
@@ -114,13 +116,13 @@ __global__ void softmax_write_pass(const float* x, float* y, std::size_t columns
                  [&](const Held<most_quads>& held, Partial) { held.store(y, row); });
 }
 
-std::size_t divided_up(std::size_t count, std::size_t size) { return (count + size - 1) / size; }
+using gpuhost::divide_up;
 
 // The threads that it takes to hold `length` floats: a power of two, or whole warps.
 unsigned threads_for(unsigned length, unsigned quads) {
   const unsigned threads =
-      std::max<unsigned>(divided_up(length / 4, quads), length % 4 == 0 ? 1 : 6);
-  return threads <= 32 ? std::bit_ceil(threads) : divided_up(threads, 32) * 32;
+      std::max<unsigned>(divide_up(length / 4, quads), length % 4 == 0 ? 1 : 6);
+  return threads <= 32 ? std::bit_ceil(threads) : divide_up(threads, 32) * 32;
 }
 
 // Takes the fewest lanes that hold a row.
@@ -129,7 +131,7 @@ void launch_tiny(const float* x, float* y, gpuhost::MatrixShape shape) {
   if constexpr (lanes > 1) {
     if (shape.columns <= lanes / 2) return launch_tiny<lanes / 2>(x, y, shape);
   }
-  const unsigned blocks = divided_up(shape.rows, tiny_block / lanes * tiny_rows);
+  const unsigned blocks = divide_up(shape.rows, tiny_block / lanes * tiny_rows);
   softmax_tiny<lanes><<<blocks, tiny_block>>>(x, y, shape.count(), shape.columns);
 }
 
@@ -152,16 +154,16 @@ Layout tuned_layout(gpuhost::MatrixShape shape, const gpuhost::DeviceInfo& devic
   // Small pieces let a multiprocessor hold several, so that some load while others wait.
   const unsigned largest = largest_cluster<most_quads>(512, device.compute_capability);
   if (largest > 1 && columns <= largest * 512 * 4 * most_quads) {
-    const unsigned pieces = std::clamp<unsigned>(divided_up(columns, PIECE), 2, largest);
+    const unsigned pieces = std::clamp<unsigned>(divide_up(columns, PIECE), 2, largest);
     return {Kernel::cluster, most_quads,
-            threads_for(divided_up(columns, 32 * pieces) * 32, most_quads), pieces};
+            threads_for(divide_up(columns, 32 * pieces) * 32, most_quads), pieces};
   }
   if (columns <= 1024 * 4 * most_quads) {
     return {Kernel::block, most_quads, threads_for(columns, most_quads)};
   }
 
   // Every block of the second pass merges all its row's partials, so those must stay few.
-  const unsigned pieces = std::min<std::size_t>(divided_up(columns, chunk), 1024);
+  const unsigned pieces = std::min<std::size_t>(divide_up(columns, chunk), 1024);
   return {Kernel::two_passes, most_quads, pass_block, pieces, shape.rows * pieces};
 }
 
@@ -174,7 +176,7 @@ void launch_tuned(const float* x, float* y, gpuhost::MatrixShape shape, const La
     dim3 block(layout.threads, short_block / layout.threads);
     while (block.y * shape.columns < 512) block.y *= 2;
     const auto kernel = layout.quads == 2 ? softmax_lanes<2> : softmax_lanes<4>;
-    kernel<<<divided_up(shape.rows, block.y), block>>>(x, y, shape.rows, shape.columns);
+    kernel<<<divide_up(shape.rows, block.y), block>>>(x, y, shape.rows, shape.columns);
   } else if (layout.kernel == Kernel::block) {
     const auto kernel = layout.quads == 4 ? softmax_one_block<4> : softmax_one_block<most_quads>;
     kernel<<<shape.rows, layout.threads>>>(x, y, shape.columns);

@@ -5,6 +5,8 @@
 
 #include <cub/device/device_transform.cuh>
 
+#include <gpuhost/cub.hpp>
+
 namespace vertex {
 
 struct TransformBy {
@@ -15,7 +17,8 @@ struct TransformBy {
 const char* why_no_cub() { return ""; }
 
 void launch_cub(const Job& job) {
-  cub::DeviceTransform::Transform(job.in, job.out, job.count, TransformBy{job.matrix});
+  gpuhost::require_cub_success(
+      cub::DeviceTransform::Transform(job.in, job.out, job.count, TransformBy{job.matrix}));
 }
 
 }  // namespace vertex

@@ -1,3 +1,5 @@
+#include <gpuhost/rounding_up.hpp>
+
 #include <map>
 
 #include "report.hpp"
@@ -17,7 +19,7 @@ Reading reading_of(const CaseResult& result, const gpuhost::DeviceInfo& device) 
   kernel.block = {static_cast<unsigned>(result.launch.integer("cuda-block")), 1, 1};
 
   const int multiprocessors = std::max(device.multiprocessors, 1);
-  int blocks = static_cast<int>((blocks_of(&result) + multiprocessors - 1) / multiprocessors);
+  int blocks = static_cast<int>(gpuhost::divide_up(blocks_of(&result), multiprocessors));
   if (const int fit = gpuhost::occupancy(device, kernel).blocks) blocks = std::min(blocks, fit);
   const int warps = blocks * static_cast<int>(kernel.block[0]) / warp_threads;
   return {warps, result.bytes_per_second(), kernel.registers, &result};

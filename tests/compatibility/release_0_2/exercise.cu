@@ -1,10 +1,14 @@
 // An exercise that calls every function that release 0.2 added to the API, as its users did.
+#include <gpuhost/cub.hpp>
 #include <gpuhost/cublas.hpp>
 #include <gpuhost/cudnn.hpp>
 #include <gpuhost/exercise.hpp>
+#include <gpuhost/extended_launch.hpp>
 #include <gpuhost/limits.hpp>
 #include <gpuhost/output_array.hpp>
 #include <gpuhost/parallel.hpp>
+#include <gpuhost/ptx.hpp>
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/sides.hpp>
 
 #include <cstdlib>
@@ -18,6 +22,25 @@ namespace {
 using namespace gpuhost;
 
 const Library c_library("libc.so.6");
+
+static_assert(divide_up(1000, 256) == 4 && round_up(1000, 256) == 1024);
+
+__global__ void note_shared_place([[maybe_unused]] unsigned* place) {
+#ifdef __CUDACC__
+  __shared__ int value;
+  *place = shared_address(&value);
+#endif
+}
+
+[[maybe_unused]] void launch_as_on_hopper(unsigned* place) {
+  const bool is_hopper = ptx_version(note_shared_place) >= 90;
+  ExtendedLaunch{.grid = 2,
+                 .block = 1,
+                 .shared_bytes = 0,
+                 .cluster = is_hopper ? 2U : 0U,
+                 .starts_early = false}(note_shared_place, place);
+  require_cub_success(cudaGetLastError());
+}
 
 class Release final : public Exercise {
  public:
