@@ -228,6 +228,10 @@ TEST_CASE("--check wants the reader's fence where a cache may hold an old value"
   finding_in("last_block_without_readers_fence", "formal-race", 0);
 }
 
+TEST_CASE("--check does not take a fence that acquires for one that releases") {
+  if (!devices(false).empty()) finding_in("writer_only_acquires", "global-race", 1);
+}
+
 TEST_CASE("--check finds a race between two phases of a cluster's barrier") {
   if (!devices(false).empty()) finding_in("race_within_a_phase", "shared-race", 1);
 }
@@ -256,8 +260,9 @@ TEST_CASE("a plain read beside atomicMax is only a note while it only decides") 
 
 TEST_CASE("--check has nothing to say of hand-overs and promises that are right") {
   if (devices(false).empty()) return;
-  for (const char* scene : {"chain_with_fences", "chain_with_acquire_and_release",
-                            "restricted_pointers_apart", "swap_loop_in_all_lanes"}) {
+  for (const char* scene :
+       {"chain_with_fences", "writer_releases", "chain_with_acquire_and_release",
+        "restricted_pointers_apart", "swap_loop_in_all_lanes"}) {
     const Outcome outcome = play(scene, "sim", {"--check"});
     INFO(std::string(scene), ": ", outcome.err);
     CHECK(outcome.status == 0);

@@ -12,9 +12,8 @@ function(gpuhost_add_emulator_part name)
   target_include_directories(emulator_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(emulator_${name} PUBLIC ${arg_USES} ${arg_LINKS})
   gpuhost_limit_includes(emulator_${name} ${arg_USES})
-  # Kernels spend their time here. AddressSanitizer cannot follow fibers that are dropped without
-  # unwinding.
-  target_compile_options(emulator_${name} PRIVATE $<$<CONFIG:Release>:-O3> -fno-sanitize=address)
+  # Kernels spend their time here.
+  target_compile_options(emulator_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
   # As one unit a part compiles faster, and its work for each access is inlined.
   set_target_properties(emulator_${name} PROPERTIES
     UNITY_BUILD "${GPUHOST_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
@@ -28,7 +27,6 @@ function(gpuhost_add_emulator_library name source)
   add_library(${target} SHARED library.cpp ${source})
   add_library(gpuhost::${name} ALIAS ${target})
   target_link_libraries(${target} PUBLIC gpuhost_cpu_headers PRIVATE ${parts})
-  target_compile_options(${target} PRIVATE -fno-sanitize=address)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPUHOST_LIB_DIR})
   add_dependencies(gpuhost_runtime ${target})

@@ -39,6 +39,29 @@ SCENE(chain_without_fences) { chain_sums<<<4, 1>>>(Array(4), Array(4), Fencing::
 SCENE(chain_without_readers_fence) { chain_sums<<<4, 1>>>(Array(4), Array(4), Fencing::writer); }
 SCENE(chain_with_fences) { chain_sums<<<4, 1>>>(Array(4), Array(4), Fencing::both); }
 
+// PTX has fences that order only one way. The writer needs the one that releases.
+template <bool releases>
+__global__ void hand_over_with_one_fence(int* value, int* flag) {
+  if (blockIdx.x == 0) {
+    *value = 1;
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    if (releases) asm volatile("fence.release.gpu;" ::: "memory");
+    if (!releases) asm volatile("fence.acquire.gpu;" ::: "memory");
+#else
+    if (releases) __threadfence();
+#endif
+    atomicExch(flag, 1);
+    return;
+  }
+  while (atomicAdd(flag, 0) == 0) {
+  }
+  __threadfence();
+  *value += 1;
+}
+
+SCENE(writer_releases) { hand_over_with_one_fence<true><<<2, 1>>>(Array(1), Array(1)); }
+SCENE(writer_only_acquires) { hand_over_with_one_fence<false><<<2, 1>>>(Array(1), Array(1)); }
+
 __global__ void chain_with_atomic_refs(int* sums, int* flags) {
   using Flag = cuda::atomic_ref<int, cuda::thread_scope_device>;
   while (blockIdx.x > 0 && Flag(flags[blockIdx.x - 1]).load(cuda::memory_order_acquire) == 0) {

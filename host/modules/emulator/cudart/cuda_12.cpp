@@ -1,5 +1,6 @@
 // What libcudart.so.12 has differently from CUDA 13's library: other names, other parameters under
 // the same name, and another layout of the device's properties.
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost_cpu/graph_api.hpp>
 #include <gpuhost_cpu/launch.hpp>
 #include <gpuhost_cpu/runtime_api.hpp>
@@ -62,7 +63,7 @@ cudaError_t get_properties(char* older, int device) {
   std::memset(older, 0, properties_bytes_in_12);
   std::size_t at = 0;
   for (const auto& [first, end, alignment] : properties_in_12) {
-    at = (at + alignment - 1) / alignment * alignment;
+    at = gpuhost::round_up(at, alignment);
     std::memcpy(older + at, reinterpret_cast<const char*>(&newer) + first, end - first);
     at += end - first;
   }

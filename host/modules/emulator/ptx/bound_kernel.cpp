@@ -41,8 +41,8 @@ struct Offspring {
 
 class BoundKernel final : public PollingCall {
  public:
-  BoundKernel(const void* handle, const Kernel& kernel, void** arguments)
-      : handle_(handle), kernel_(kernel), parameters_(kernel.parameter_bytes) {
+  BoundKernel(const Kernel& kernel, void** arguments)
+      : kernel_(kernel), parameters_(kernel.parameter_bytes) {
     const KernelFacts& facts = kernel.facts;
     for (std::size_t i = 0; i < facts.parameter_bytes.size(); ++i) {
       std::memcpy(parameters_.data() + facts.parameter_offsets[i], arguments[i],
@@ -79,11 +79,9 @@ class BoundKernel final : public PollingCall {
     the<Offspring>().run();
   }
 
-  const void* address() const override { return handle_; }
   bool polls() const override { return kernel_.polls; }
 
  private:
-  const void* handle_;
   const Kernel& kernel_;
   std::vector<std::byte> parameters_;
 
@@ -94,9 +92,8 @@ class BoundKernel final : public PollingCall {
 
 }  // namespace
 
-std::shared_ptr<const KernelCall> bind_arguments(const void* handle, const Kernel& kernel,
-                                                 void** arguments) {
-  return std::make_shared<BoundKernel>(handle, kernel, arguments);
+std::shared_ptr<const KernelCall> bind_arguments(const Kernel& kernel, void** arguments) {
+  return std::make_shared<BoundKernel>(kernel, arguments);
 }
 
 }  // namespace gpuhost::emulator::ptx

@@ -8,7 +8,6 @@
 namespace gpuhost::emulator::ptx {
 
 // `handle` is what the program knows the kernel by.
-std::shared_ptr<const KernelCall> bind_arguments(const void* handle, const Kernel& kernel,
-                                                 void** arguments);
+std::shared_ptr<const KernelCall> bind_arguments(const Kernel& kernel, void** arguments);
 
 }  // namespace gpuhost::emulator::ptx

@@ -123,7 +123,7 @@ const KernelFacts* Registry::facts(const void* kernel) {
 std::shared_ptr<const KernelCall> Registry::bind(const void* kernel, void** arguments) {
   const Kernel& code = *translated(kernel);
   require(arguments != nullptr || code.parameter_bytes == 0, "the kernel's arguments are missing");
-  return bind_arguments(kernel, code, arguments);
+  return bind_arguments(code, arguments);
 }
 
 std::optional<Symbol> Registry::symbol(const void* name) {

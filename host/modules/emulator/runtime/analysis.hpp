@@ -220,7 +220,8 @@ class Analysis {
                              const Undefined&) {}
   virtual void misuse_local(const Block&, unsigned /*thread*/, Site, const LocalMisuse&) {}
 
-  // After either of these, the engine stops the launch.
+  // After either of these, the engine stops the launch. Only the simulator goes on from a mask that
+  // leaves out its own lane.
   virtual void misalign(const Block&, const Touch&, std::size_t /*alignment*/, Site) {}
   virtual void break_collective(const Block&, unsigned /*thread*/, Site,
                                 const std::string& /*cause*/) {}

@@ -18,8 +18,8 @@ struct KernelFacts {
   std::string name;    // as KernelRecord has it
   std::string symbol;  // mangled
   std::size_t static_shared_bytes = 0;
-  std::size_t local_bytes = 0;
-  std::size_t frame_bytes = 0;  // the local memory of its machine code
+  std::size_t local_bytes = 0;  // of a thread's variables, as its PTX declares them
+  std::size_t frame_bytes = 0;  // the same in its machine code, with any spilled registers
   std::size_t constant_bytes = 0;
   int registers = 0;
   unsigned most_threads = 0;       // from __launch_bounds__

@@ -18,6 +18,14 @@ Capture* capture_of(const Event& event) {
   return event.capture.get();
 }
 
+// Like `capturing`, but only a stream that is being captured can take a node.
+std::shared_ptr<Stream> capturing_for(cudaStream_t stream, bool as_node) {
+  std::shared_ptr<Stream> captured = capturing(stream);
+  require(captured || !as_node, "the flag is for a stream that is being captured",
+          cudaErrorIllegalState);
+  return captured;
+}
+
 void stamp(Event& event) {
   if (const Turn* const turn = Turn::current()) {
     const auto lock = lock_events();
@@ -38,9 +46,7 @@ void follow(const Event& event) {
 void record_event(cudaEvent_t event, cudaStream_t stream, bool as_node) {
   auto lock = lock_state();
   const std::shared_ptr<Event> found = handles<Event>().at(event);
-  const std::shared_ptr<Stream> captured = capturing(stream);
-  require(captured || !as_node, "the flag is for a stream that is being captured",
-          cudaErrorIllegalState);
+  const std::shared_ptr<Stream> captured = capturing_for(stream, as_node);
   if (as_node) return enqueue(stream, cudaEventRecordNodeParams{event});
   found->capture = captured ? captured->capture : nullptr;
   if (captured) {
@@ -56,9 +62,7 @@ void record_event(cudaEvent_t event, cudaStream_t stream, bool as_node) {
 void wait_for_event(cudaStream_t stream, cudaEvent_t event, bool as_node) {
   auto lock = lock_state();
   const std::shared_ptr<Event> found = handles<Event>().at(event);
-  const std::shared_ptr<Stream> captured = capturing(stream);
-  require(captured || !as_node, "the flag is for a stream that is being captured",
-          cudaErrorIllegalState);
+  const std::shared_ptr<Stream> captured = capturing_for(stream, as_node);
   if (as_node) return enqueue(stream, cudaEventWaitNodeParams{event});
   if (!found->capture) {
     if (!captured) {

@@ -93,5 +93,7 @@ std::shared_ptr<Condition> find_condition(cudaGraphConditionalHandle handle);
 
 // For a kernel's cudaGraphSetConditional. False if there is no such handle.
 bool set_condition(std::uint64_t handle, unsigned value);
+inline constexpr const char* no_such_condition =
+    "cudaGraphSetConditional is given no handle of a graph";
 
 }  // namespace gpuhost::emulator

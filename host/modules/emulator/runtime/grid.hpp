@@ -10,13 +10,15 @@
 
 namespace gpuhost::emulator {
 
+// What new shared memory is filled with. A GPU's does not start as zeros either.
+inline constexpr int unwritten_byte = 0xFF;
+
 // One launch, as all workers see it.
 struct Grid {
   std::string name;  // of the kernel
   dim3 blocks;
   dim3 threads;
   std::size_t dynamic_bytes = 0;  // of shared memory
-  unsigned most_threads = 0;      // from __launch_bounds__, or 0
   unsigned serial = 0;            // counts the launches
   dim3 cluster{1, 1, 1};          // in blocks
   bool cooperative = false;
@@ -48,6 +50,11 @@ struct Block {
 };
 
 inline std::uint64_t volume(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
+
+// The lanes that have a thread. Only a block's last warp may lack some.
+inline unsigned lanes_of_warp(unsigned warp, unsigned threads) {
+  return threads - 32 * warp >= 32 ? ~0U : (1U << threads % 32) - 1;
+}
 
 inline std::uint64_t number_of(uint3 index, dim3 size) {
   return (std::uint64_t{index.z} * size.y + index.y) * size.x + index.x;

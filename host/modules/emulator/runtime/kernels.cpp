@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <map>
 
@@ -14,22 +16,18 @@ namespace {
 
 using SettingsByKernel = std::map<const void*, KernelSettings>;
 
-std::size_t round_up_to(std::size_t value, std::size_t step) {
-  return (value + step - 1) / step * step;
-}
-
 // A multiprocessor has four quarters of 16,384 registers, and a warp takes its own from one of
 // them, 256 at a time. PTX does not tell how many the machine code needs, so the default is the
 // most that leaves room for all warps.
 int warps_by_registers(int registers) {
-  return 4 * static_cast<int>(16384 / round_up_to(32 * (registers > 0 ? registers : 32), 256));
+  return 4 * static_cast<int>(16384 / round_up(32 * (registers > 0 ? registers : 32), 256));
 }
 
 // L1 can be split only in certain ways. The device takes the first that honours the kernel's
 // preference and holds a block.
 int blocks_by_shared_memory(std::size_t bytes, int carveout) {
   constexpr std::size_t reserved = 1024;
-  const std::size_t each = round_up_to(bytes + reserved, 128);
+  const std::size_t each = round_up(bytes + reserved, 128);
   const std::size_t wanted =
       std::max(each, std::size_t{228} * 1024 * (carveout < 0 ? 100 : carveout) / 100);
   const std::size_t most = attribute_value(cudaDevAttrMaxSharedMemoryPerMultiprocessor).value_or(0);

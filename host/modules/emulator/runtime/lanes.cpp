@@ -22,7 +22,7 @@ const char* name_of(Collective kind) {
       "__all_sync",        "__uni_sync",        "__match_any_sync",  "__match_all_sync",
       "__shfl_sync",       "__shfl_up_sync",    "__shfl_down_sync",  "__shfl_xor_sync",
       "__reduce_add_sync", "__reduce_min_sync", "__reduce_max_sync", "__reduce_and_sync",
-      "__reduce_or_sync",  "__reduce_xor_sync"};
+      "__reduce_or_sync",  "__reduce_xor_sync", "elect.sync"};
   return names[static_cast<int>(kind)];
 }
 

@@ -1,7 +1,9 @@
 // Masks of a warp's lanes, and the rules of its collectives that engines and analyses both need.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <string>
 
 #include "host/modules/emulator/runtime/types.hpp"
@@ -26,6 +28,32 @@ const char* name_of(Collective kind);
 
 inline bool is_shuffle(Collective kind) {
   return kind >= Collective::shuffle && kind <= Collective::shuffle_xor;
+}
+
+// The answer of `any`, `all` or `uniform`, where the lanes `yes` of the group have voted yes.
+inline bool vote_passes(Collective kind, unsigned yes, unsigned group) {
+  if (kind == Collective::any) return yes != 0;
+  return yes == group || (kind == Collective::uniform && yes == 0);
+}
+
+// A reduction over a group. `value_of(lane)` gives 64 bits, so that it can keep its type's sign.
+template <class ValueOf>
+std::int64_t reduce_lanes(Collective kind, unsigned group, ValueOf value_of) {
+  std::int64_t total = value_of(std::countr_zero(group));
+  for_each_bit(group & (group - 1), [&](int lane) {
+    const std::int64_t value = value_of(lane);
+    // clang-format off
+    switch (kind) {
+      case Collective::add: total += value; break;
+      case Collective::min: total = std::min(total, value); break;
+      case Collective::max: total = std::max(total, value); break;
+      case Collective::bit_and: total &= value; break;
+      case Collective::bit_or: total |= value; break;
+      default: total ^= value;
+    }
+    // clang-format on
+  });
+  return total;
 }
 
 // The lane that a shuffle reads, when `lane` makes it.

@@ -192,9 +192,14 @@ cudaError_t launch_now(const void* kernel, const LaunchShape& shape, const Kerne
   if (const cudaError_t error = admit_launch(kernel, shape); error != cudaSuccess) return error;
   const KernelFacts& facts = *engine().facts(kernel);
   const Admission admission{facts, settings_of(kernel), shape};
-  Grid grid{facts.name,          shape.blocks,       shape.threads,
-            shape.dynamic_bytes, facts.most_threads, ++the<Launches>().count,
-            admission.cluster(), shape.cooperative,  admission.resident_blocks()};
+  Grid grid{facts.name,
+            shape.blocks,
+            shape.threads,
+            shape.dynamic_bytes,
+            ++the<Launches>().count,
+            admission.cluster(),
+            shape.cooperative,
+            admission.resident_blocks()};
   grid.static_bytes = facts.static_shared_bytes;
 
   as_device_work([&] {

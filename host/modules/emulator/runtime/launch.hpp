@@ -1,4 +1,4 @@
-// A launch: its limits, its run and its record. This is where an engine plugs into the runtime.
+// A launch: its limits, its run and its record. An engine supplies the KernelCall.
 #pragma once
 
 #include <gpuhost/results.hpp>
@@ -26,9 +26,6 @@ class KernelCall {
   // The launching thread calls it once, after all workers have left and the launch is recorded. It
   // may launch other kernels.
   virtual void after_blocks(Grid&) const {}
-
-  // What cudaFuncSetAttribute knows the kernel by.
-  virtual const void* address() const = 0;
 
  protected:
   ~KernelCall() = default;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 #include <gpuhost/error.hpp>
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -212,7 +213,7 @@ void register_host_memory(void* start, std::size_t bytes, unsigned flags) {
           cudaErrorHostMemoryAlreadyRegistered);
   const auto page = static_cast<std::uint64_t>(getpagesize());
   table.add({.allocation = {static_cast<char*>(start), bytes, MemoryKind::registered, flags},
-             .reach = {first / page * page, (first + bytes + page - 1) / page * page}});
+             .reach = {first / page * page, round_up(first + bytes, page)}});
 }
 
 void release(void* start) {

@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <cstdint>
 #include <deque>
 #include <iterator>
@@ -31,8 +33,7 @@ struct PageTable {
 };
 
 Piece map_pages(std::size_t bytes) {
-  const std::size_t all =
-      (bytes + gpu_page_bytes - 1) / gpu_page_bytes * gpu_page_bytes + 2 * spare_bytes;
+  const std::size_t all = round_up(bytes, gpu_page_bytes) + 2 * spare_bytes;
   void* const start = mmap(nullptr, all, PROT_READ | PROT_WRITE, private_memory, -1, 0);
   if (start == MAP_FAILED) return {};
   auto* const first = static_cast<char*>(start);
@@ -74,7 +75,7 @@ Piece take_piece(std::size_t bytes, bool for_host) {
     if (!pages) return {};
   }
   char* const start = pages->start() + spare_bytes + used;
-  used += (bytes + piece_alignment - 1) / piece_alignment * piece_alignment;
+  used += round_up(bytes, piece_alignment);
   return {start, pages};
 }
 

@@ -1,5 +1,7 @@
 #include "host/modules/emulator/runtime/pools.hpp"
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -14,9 +16,7 @@ namespace {
 // A GPU reserves memory for a pool in such steps.
 constexpr std::uint64_t pool_step = 32 << 20;
 
-std::uint64_t in_pool_steps(std::uint64_t bytes) {
-  return (bytes + pool_step - 1) / pool_step * pool_step;
-}
+std::uint64_t in_pool_steps(std::uint64_t bytes) { return round_up(bytes, pool_step); }
 
 struct Pools {
   Pool* standard = nullptr;

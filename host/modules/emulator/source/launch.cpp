@@ -44,8 +44,8 @@ std::vector<Aligned> room_for(std::size_t bytes) {
 // A kernel with a copy of its arguments. As on a GPU, they are copied byte for byte.
 class CompiledCall final : public KernelCall {
  public:
-  CompiledCall(const cpu::Kernel& kernel, const void* address)
-      : kernel_(kernel), address_(address), body_(room_for(kernel.body_bytes)) {
+  explicit CompiledCall(const cpu::Kernel& kernel)
+      : kernel_(kernel), body_(room_for(kernel.body_bytes)) {
     kernel_.body = std::memcpy(body_.data(), kernel.body, kernel.body_bytes);
   }
 
@@ -55,11 +55,8 @@ class CompiledCall final : public KernelCall {
     scheduler.run(grid, kernel_);
   }
 
-  const void* address() const override { return address_; }
-
  private:
   cpu::Kernel kernel_;
-  const void* address_;
   std::vector<Aligned> body_;
 };
 
@@ -228,7 +225,7 @@ void execute(const Kernel& kernel) {
                     "it launches a kernel, which is not available on the CPU back end");
   }
   const void* const address = the<SourceEngine>().meet(kernel, __builtin_return_address(0));
-  const auto call = std::make_shared<CompiledCall>(kernel, address);
+  const auto call = std::make_shared<CompiledCall>(kernel);
   if (wanted_call != nullptr) {
     *std::exchange(wanted_call, nullptr) = call;
     return;

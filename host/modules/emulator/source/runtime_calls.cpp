@@ -19,7 +19,7 @@ long long nanoseconds() { return emulator::device_nanoseconds(); }
 void count_shared(void* address, std::size_t bytes) {
   emulator::Scheduler* const scheduler = emulator::Scheduler::running();
   if (scheduler == nullptr) return;
-  std::memset(address, 0xFF, bytes);  // so that a kernel cannot rely on zeros
+  std::memset(address, emulator::unwritten_byte, bytes);
   scheduler->count_shared(bytes);
 }
 
@@ -44,6 +44,5 @@ extern "C" GPUHOST_CPU_EXPORT std::clock_t gpuhost_cpu_clock() noexcept {
 void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value) {
   using gpuhost::emulator::Scheduler;
   if (gpuhost::emulator::set_condition(handle, value) || Scheduler::running() == nullptr) return;
-  Scheduler::running()->stop(cudaErrorIllegalAddress,
-                             "cudaGraphSetConditional is given no handle of a graph");
+  Scheduler::running()->stop(cudaErrorIllegalAddress, gpuhost::emulator::no_such_condition);
 }

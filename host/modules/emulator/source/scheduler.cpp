@@ -59,7 +59,7 @@ void Scheduler::run(Grid& grid, const cpu::Kernel& kernel) {
   fast_path = {.launch = grid.serial};
   block_ = claimed_until_ = 0;
   static_bytes_ = idle_count_ = fiber_count_ = 0;
-  std::memset(dynamic_shared_, 0xFF, grid.dynamic_bytes);  // a GPU's does not start as zeros either
+  std::memset(dynamic_shared_, unwritten_byte, grid.dynamic_bytes);
 
   if (stacks_.top(0) == nullptr) {
     fail_for_good(cudaErrorMemoryAllocation,
@@ -99,7 +99,7 @@ bool Scheduler::begin_block() {
   blockIdx = coordinates(block_, gridDim);
   for (unsigned w = 0; w < warp_count_; ++w) {
     Warp& warp = warps_[w];
-    warp.live = threads_ - 32 * w >= 32 ? ~0U : (1U << threads_ % 32) - 1;
+    warp.live = lanes_of_warp(w, threads_);
     warp.ready = warp.paused = warp.at_barrier = warp.at_collective = warp.at_active_mask = 0;
   }
   live_ = threads_;
@@ -289,8 +289,7 @@ void Scheduler::meet_blocks(SourceLine line) {
 }
 
 void Scheduler::stop(cudaError_t code, const std::string& cause) {
-  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  stop_launch(*grid_, block_, thread, code, cause);
+  stop_launch(*grid_, block_, number_of(threadIdx, blockDim), code, cause);
   leave();
 }
 

@@ -9,20 +9,6 @@ namespace {
 // What a shuffle gets from a lane that takes no part. As a float or a double it is NaN.
 constexpr std::uint64_t undefined_value = 0xFFF5'A5A5'FFA5'A5A5;
 
-std::int64_t combine(Collective kind, std::int64_t a, std::int64_t b) {
-  // clang-format off
-  switch (kind) {
-    case Collective::add: return a + b;
-    case Collective::min: return std::min(a, b);
-    case Collective::max: return std::max(a, b);
-    case Collective::any:
-    case Collective::bit_or: return a | b;
-    case Collective::bit_xor: return a ^ b;
-    default: return a & b;
-  }
-  // clang-format on
-}
-
 unsigned lanes_holding(const std::uint64_t* values, unsigned group, std::uint64_t value) {
   unsigned lanes = 0;
   for_each_bit(group,
@@ -38,15 +24,14 @@ std::uint64_t common_result(Collective kind, const std::uint64_t* values, unsign
     case Collective::sync:
     case Collective::active_mask: return group;
     case Collective::ballot: return lanes_holding(values, group, 1);
-    case Collective::uniform: return lanes_holding(values, group, first) == group ? 1 : 0;
+    case Collective::any:
+    case Collective::all:
+    case Collective::uniform:
+      return vote_passes(kind, lanes_holding(values, group, 1), group) ? 1 : 0;
     case Collective::match_all: return lanes_holding(values, group, first) == group ? group : 0;
-    default: break;
+    default: return reduce_lanes(kind, group, [&](int lane) { return values[lane]; });
   }
   // clang-format on
-  std::uint64_t result = first;
-  for_each_bit(group & (group - 1),
-               [&](int lane) { result = combine(kind, result, values[lane]); });
-  return result;
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// CUDA's built-in variables, such as threadIdx.
 #pragma once
 
 #include <gpuhost_cpu/keywords.hpp>

@@ -19,6 +19,7 @@ struct Layout {
   bool may_have_padding = true;
 };
 
+// The emulator relies on this order: see name_of in runtime/lanes.cpp, and PTX's take_kind.
 enum class Collective : std::uint8_t {
   sync,
   active_mask,
@@ -38,6 +39,7 @@ enum class Collective : std::uint8_t {
   bit_and,
   bit_or,
   bit_xor,
+  elect,  // only in PTX
 };
 
 // Small enough for one register.

@@ -3,6 +3,8 @@
 
 #include <math.h>  // unlike <cmath>, it puts the overloads in the global namespace, as CUDA does
 
+#include <gpuhost_cpu/intrinsic_rules.hpp>
+
 #include <limits>
 
 inline float min(float a, float b) { return fminf(a, b); }
@@ -99,26 +101,11 @@ inline double __uint2double_rn(unsigned x) { return x; }
 inline double __ll2double_rn(long long x) { return x; }
 inline double __ull2double_rn(unsigned long long x) { return x; }
 
-namespace gpuhost::cpu {
-
-// A GPU clamps what is out of range, where C++ leaves it undefined. NaN becomes 0 between
-// 32-bit types, and otherwise the top bit alone.
-template <class Integer, class Real>
-Integer clamped(Real whole) {
-  using Limits = std::numeric_limits<Integer>;
-  if (whole >= static_cast<Real>(Limits::max())) return Limits::max();
-  if (whole <= static_cast<Real>(Limits::min())) return Limits::min();
-  if (!std::isnan(whole)) return static_cast<Integer>(whole);
-  return sizeof(Integer) + sizeof(Real) == 8 ? 0 : Integer{1} << (8 * sizeof(Integer) - 1);
-}
-
-}  // namespace gpuhost::cpu
-
-#define GPUHOST_ROUNDINGS(Integer, name, Real)                                          \
-  inline Integer name##_rn(Real x) { return gpuhost::cpu::clamped<Integer>(rint(x)); }  \
-  inline Integer name##_rz(Real x) { return gpuhost::cpu::clamped<Integer>(trunc(x)); } \
-  inline Integer name##_ru(Real x) { return gpuhost::cpu::clamped<Integer>(ceil(x)); }  \
-  inline Integer name##_rd(Real x) { return gpuhost::cpu::clamped<Integer>(floor(x)); }
+#define GPUHOST_ROUNDINGS(Integer, name, Real)                                            \
+  inline Integer name##_rn(Real x) { return gpuhost::cpu::truncated<Integer>(rint(x)); }  \
+  inline Integer name##_rz(Real x) { return gpuhost::cpu::truncated<Integer>(trunc(x)); } \
+  inline Integer name##_ru(Real x) { return gpuhost::cpu::truncated<Integer>(ceil(x)); }  \
+  inline Integer name##_rd(Real x) { return gpuhost::cpu::truncated<Integer>(floor(x)); }
 GPUHOST_ROUNDINGS(int, __float2int, float)
 GPUHOST_ROUNDINGS(unsigned, __float2uint, float)
 GPUHOST_ROUNDINGS(long long, __float2ll, float)

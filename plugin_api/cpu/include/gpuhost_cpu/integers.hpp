@@ -1,6 +1,8 @@
 // Integer intrinsics.
 #pragma once
 
+#include <gpuhost_cpu/intrinsic_rules.hpp>
+
 #include <cstdint>
 #include <type_traits>
 
@@ -11,23 +13,10 @@ inline int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __ffsll(long long x) { return __builtin_ffsll(x); }
 
-inline unsigned long long __brevll(unsigned long long x) {
-  x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
-  x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
-  x = (x & 0x0F0F0F0F0F0F0F0F) << 4 | (x >> 4 & 0x0F0F0F0F0F0F0F0F);
-  return __builtin_bswap64(x);
-}
-inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
-
-// The position of the `offset`-th set bit from `base` on, downward if `offset` is negative.
+inline unsigned long long __brevll(unsigned long long x) { return gpuhost::cpu::reversed(x); }
+inline unsigned __brev(unsigned x) { return gpuhost::cpu::reversed(x); }
 inline unsigned __fns(unsigned mask, unsigned base, int offset) {
-  if (offset == 0) return (mask >> base & 1) != 0 ? base : ~0U;
-  const int step = offset > 0 ? 1 : -1;
-  for (unsigned bit = base; bit < 32; bit += step) {
-    if ((mask >> bit & 1) != 0) offset -= step;
-    if (offset == 0) return bit;
-  }
-  return ~0U;
+  return gpuhost::cpu::nth_set_bit(mask, base, offset);
 }
 
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {

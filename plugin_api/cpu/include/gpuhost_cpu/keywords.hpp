@@ -1,3 +1,4 @@
+// CUDA's keywords, such as __global__, as macros that g++ accepts.
 #pragma once
 
 #define __host__

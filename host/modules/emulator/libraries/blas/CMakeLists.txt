@@ -1,2 +1,2 @@
 # What the stand-ins for cuBLAS and cuBLASLt share: statuses, views of memory, and their product.
-gpuhost_add_emulator_part(blas USES libraries product ptx_machine LINKS Boost::headers)
+gpuhost_add_emulator_part(blas USES libraries product LINKS Boost::headers)

@@ -8,7 +8,7 @@
 
 #include "host/modules/emulator/libraries/blas/status.hpp"
 #include "host/modules/emulator/libraries/product/product.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::libraries {
 namespace {
@@ -37,9 +37,7 @@ DataType summed_in(ComputeType compute) {
   return real_part_of(static_cast<DataType>(compute));
 }
 
-float to_tf32(double value) {
-  return std::bit_cast<float>(ptx::narrowed(value, ptx::tf32_format) << 13);
-}
+float to_tf32(double value) { return std::bit_cast<float>(narrowed(value, tf32_format) << 13); }
 
 template <class Real>
 struct Planes {

@@ -9,7 +9,7 @@
 
 #include "host/modules/emulator/libraries/blas/status.hpp"
 #include "host/modules/emulator/libraries/device_work.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 #include "host/modules/emulator/runtime/stand_ins.hpp"
 
 namespace gpuhost::emulator::libraries {
@@ -131,9 +131,9 @@ Number View::get(Index row, Index column) const {
     case DataType::f64:
       return load<double>(at);
     case DataType::f16:
-      return ptx::from_half(load<std::uint16_t>(at));
+      return from_half(load<std::uint16_t>(at));
     case DataType::bf16:
-      return ptx::from_bfloat(load<std::uint16_t>(at));
+      return from_bfloat(load<std::uint16_t>(at));
     case DataType::i8:
       return load<std::int8_t>(at);
     case DataType::i32:
@@ -157,9 +157,9 @@ void View::put(Index row, Index column, Number value) const {
     case DataType::f64:
       return store(at, real);
     case DataType::f16:
-      return store(at, ptx::to_half(real));
+      return store(at, to_half(real));
     case DataType::bf16:
-      return store(at, ptx::to_bfloat(real));
+      return store(at, to_bfloat(real));
     case DataType::i8:
       return store(at, static_cast<std::int8_t>(std::llrint(real)));
     case DataType::i32:

@@ -1,4 +1,5 @@
-// assert, malloc and free.
+// Finds a function of the driver by its name, and has the small ones: assert, malloc, free and
+// cudaGraphSetConditional.
 #include "host/modules/emulator/ptx/builtins/builtins.hpp"
 
 #include <fmt/core.h>
@@ -44,8 +45,7 @@ std::uint64_t free_on_heap(const BuiltinCall& call) {
 
 std::uint64_t set_graph_condition(const BuiltinCall& call) {
   if (set_condition(call.argument<std::uint64_t>(0), call.argument<unsigned>(1))) return 0;
-  throw Fault{cudaErrorIllegalAddress, call.lane,
-              "cudaGraphSetConditional: there is no such handle"};
+  throw Fault{cudaErrorIllegalAddress, call.lane, no_such_condition};
 }
 
 }  // namespace

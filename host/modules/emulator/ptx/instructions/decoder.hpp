@@ -1,13 +1,11 @@
 // Turns one statement into ops. Each opcode has a function that takes the modifiers which it knows,
 // names the operands, and picks a handler:
 //
-//   void decode_popc(Decoder& d) {
-//     const Type type = d.take_type();
-//     d.write(0, u32).read(1, type).emit(type.bits == 64 ? count_64 : count_32);
-//   }
+//   void decode_active_mask(Decoder& d) { d.write(0, d.take_type()).emit(active_mask); }
 //
-// The handler then finds its result at op[0] and its input at op[1]. A modifier that nobody takes
-// makes the instruction a missing one, so none is ever ignored by mistake.
+// The handler then finds the operands in the order in which they were named, here the result at
+// op[0]. A modifier that nobody takes makes the instruction a missing one, so none is ever ignored
+// by mistake. Arithmetic has a shorter way on top of this: see arithmetic/lanewise.hpp.
 #pragma once
 
 #include <cstddef>

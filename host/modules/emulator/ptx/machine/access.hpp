@@ -1,5 +1,5 @@
 // Loads and stores for instructions that need no fast path of their own. They check each address,
-// and tell the analyses. A bad one throws a Fault.
+// and tell the analyses. A bad one throws a Fault. They are defined in spaces.cpp.
 #pragma once
 
 #include <cstdint>

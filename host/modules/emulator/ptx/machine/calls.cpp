@@ -9,7 +9,7 @@
 
 #include "host/modules/emulator/ptx/machine/paths.hpp"
 #include "host/modules/emulator/ptx/machine/spaces.hpp"
-#include "host/modules/emulator/ptx/machine/values.hpp"
+#include "host/modules/emulator/ptx/machine/undefined_values.hpp"
 #include "host/modules/emulator/runtime/lanes.hpp"
 
 namespace gpuhost::emulator::ptx {

@@ -1,6 +1,8 @@
 // A kernel that is ready to run: the ops of its functions, and what they expect to find.
 #pragma once
 
+#include <gpuhost/rounding_up.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -17,11 +19,6 @@
 #include "host/modules/emulator/runtime/reach.hpp"
 
 namespace gpuhost::emulator::ptx {
-
-template <class T>
-constexpr T round_up(T value, std::size_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 // Memory that vector instructions can use. It starts as zeros, and only ever grows.
 class Storage {

@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "host/modules/emulator/ptx/machine/sites.hpp"
-#include "host/modules/emulator/ptx/machine/values.hpp"
+#include "host/modules/emulator/ptx/machine/undefined_values.hpp"
 #include "host/modules/emulator/ptx/machine/vectorised.hpp"
 #include "host/modules/emulator/runtime/lanes.hpp"
 
@@ -43,7 +43,8 @@ void deliver(const Warp& warp, const Op& op, const Answers& answers, Mask lanes)
 
 // The third operand holds the bound in its low byte, and in the next one a mask of the bits that
 // tell the warp's segments apart.
-// Returns the lanes that read within those bounds; the others read themselves.
+// Returns the lanes that read within those bounds; the others read themselves. This is source_of
+// (runtime/lanes.hpp) for PTX, whose bounds can say more than a width in CUDA does.
 Mask find_sources(Collective kind, const Offers& offers, Words& sources) {
   Mask flags = 0;
   for (int lane = 0; lane < warp_size; ++lane) {
@@ -74,23 +75,10 @@ void shuffle(Collective kind, const Offers& offers, Mask lanes, Answers& answers
 }
 
 std::uint32_t reduce(std::uint32_t mode, const Words& values, Mask group) {
-  const auto kind = static_cast<Collective>(mode);
-  const std::uint32_t flip = (mode & compares_signed) != 0 ? 0x80000000 : 0;
-  std::uint32_t total = kind == Collective::min || kind == Collective::bit_and ? ~0U : 0;
-  for_each_bit(group, [&](int lane) {
-    const std::uint32_t value = values[lane] ^ flip;
-    // clang-format off
-    switch (kind) {
-      case Collective::add: total += value; break;
-      case Collective::min: total = std::min(total, value); break;
-      case Collective::max: total = std::max(total, value); break;
-      case Collective::bit_and: total &= value; break;
-      case Collective::bit_or: total |= value; break;
-      default: total ^= value;
-    }
-    // clang-format on
+  return reduce_lanes(static_cast<Collective>(mode), group, [&](int lane) -> std::int64_t {
+    if ((mode & compares_signed) != 0) return static_cast<std::int32_t>(values[lane]);
+    return values[lane];
   });
-  return total ^ flip;
 }
 
 Mask lanes_that_match(const Offers& offers, int lane) {
@@ -108,14 +96,15 @@ void answer_group(std::uint32_t mode, const Offers& offers, Mask group, Answers&
   const Mask votes = offers.votes & group;
   std::uint32_t value = 0;
   bool flag = false;
+  const auto kind = static_cast<Collective>(mode);
   // clang-format off
-  switch (static_cast<Collective>(mode)) {
+  switch (kind) {
     case Collective::sync: break;
     case Collective::ballot: value = votes; break;
-    case Collective::any: flag = votes != 0; break;
-    case Collective::all: flag = votes == group; break;
-    case Collective::uniform: flag = votes == 0 || votes == group; break;
-    case Collective::active_mask:  // stands for `elect`
+    case Collective::any:
+    case Collective::all:
+    case Collective::uniform: flag = vote_passes(kind, votes, group); break;
+    case Collective::elect:
       value = std::countr_zero(group);
       answers.flags |= group & -group;
       break;

@@ -28,7 +28,7 @@ Launch::Launch(Grid& its_grid, const Kernel& its_kernel, std::span<const std::by
   launch_bank.reserve(kernel.banks[Slot::launch].bytes);
   kernel.banks[Slot::launch].fill(launch_bank.data(), {*this}, false);
   const PresetBank& bank = kernel.banks[Slot::thread];
-  thread_banks.reserve(round_up(volume(grid.threads), warp_size) / warp_size * bank.bytes);
+  thread_banks.reserve(divide_up(volume(grid.threads), warp_size) * bank.bytes);
   for (unsigned thread = 0; thread < volume(grid.threads); thread += warp_size) {
     bank.fill(thread_banks.data() + thread / warp_size * bank.bytes, {*this, {}, thread}, true);
   }

@@ -46,7 +46,7 @@ using Handler = const Op* (*)(Warp& warp, const Op& op, Mask lanes);
 struct Op {
   Handler run;
   const Slot* slots;    // in the order in which the decoder named them
-  std::uint32_t guard;  // the offset of a predicate among the registers
+  std::uint32_t guard;  // a predicate's offset among the registers; the one at 0 is always true
   Mask guard_flip;      // all ones for @!p
   std::int64_t offset;  // of an address, or from a branch to its target
   std::uint32_t mode;   // whatever else the handler needs to know

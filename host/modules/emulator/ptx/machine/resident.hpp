@@ -4,6 +4,8 @@
 // are parked. The one that runs is the one furthest behind, and ops are laid out so that the place
 // where branches join again comes after all of them. Lanes therefore meet again as they do on a
 // GPU.
+//
+// In this folder, a worker is one of the host's threads that run blocks, not the worker process.
 #pragma once
 
 #include <array>

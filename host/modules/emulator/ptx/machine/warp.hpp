@@ -52,4 +52,10 @@ struct Warp {
   }();
 };
 
+// The handler that writes a predicate from another. Op::mode is the mask of the lanes to flip.
+inline const Op* copy_predicate(Warp& warp, const Op& op, Mask lanes) {
+  warp.write_predicate(op[0], warp.predicate(op[1]) ^ op.mode, lanes);
+  return op.next();
+}
+
 }  // namespace gpuhost::emulator::ptx

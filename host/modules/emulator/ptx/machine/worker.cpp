@@ -120,10 +120,9 @@ std::unique_ptr<Cluster> Worker::make_cluster() {
     block.bank.reserve(kernel.banks[Slot::block].bytes);
     block.shared.reserve(launch_.shared_bytes);
     block.seat = seats_++;
-    // So that a kernel cannot rely on zeros.
-    std::memset(block.shared.data(), 0xFF, block.shared.size());
+    std::memset(block.shared.data(), unwritten_byte, block.shared.size());
     if (analysing()) open_shared_regions(launch_, block);
-    block.warps.resize(round_up(volume(grid_.threads), warp_size) / warp_size);
+    block.warps.resize(divide_up(volume(grid_.threads), warp_size));
     for (ResidentWarp& warp : block.warps) {
       warp.block = &block;
       warp.index = &warp - block.warps.data();
@@ -149,12 +148,11 @@ void Worker::begin_block(ResidentBlock& block, uint3 cluster_index) {
   block.clock = is_counted ? &workspace_.counter->begin_block(block.number) : nullptr;
   for (ResidentWarp& warp : block.warps) {
     warp.clock = is_counted ? &block.clock->warps[warp.index] : nullptr;
-    warp.live = all_lanes;
+    warp.live = lanes_of_warp(warp.index, volume(grid_.threads));
     warp.has_started = false;
     warp.last_clock_read = nullptr;
     warp.last_errors.clear();
   }
-  block.warps.back().live >>= block.warps.size() * warp_size - volume(grid_.threads);
 }
 
 bool Worker::admit() {

@@ -17,12 +17,6 @@ const Op* convert_lanes(Warp& warp, const Op& op, Mask lanes) {
   return op.next();
 }
 
-template <Mask flip>
-const Op* copy_predicate(Warp& warp, const Op& op, Mask lanes) {
-  warp.write_predicate(op[0], warp.predicate(op[1]) ^ flip, lanes);
-  return op.next();
-}
-
 // Flipping the sign bit and subtracting it extends a signed number, and does nothing if it is 0.
 template <class To>
 const Op* extend(Warp& warp, const Op& op, Mask lanes) {
@@ -46,13 +40,12 @@ const Op* frame_address(Warp& warp, const Op& op, Mask lanes) {
 }  // namespace
 
 Handler copy_handler(Type type) {
-  if (type == pred) return copy_predicate<0>;
+  if (type == pred) return copy_predicate;
   return type.width() > 32 ? vectorised<convert_lanes<std::uint64_t, std::uint64_t>>()
                            : vectorised<convert_lanes<std::uint32_t, std::uint32_t>>();
 }
 
 Handler narrowing_handler() { return vectorised<convert_lanes<std::uint32_t, std::uint64_t>>(); }
-Handler negating_handler() { return copy_predicate<all_lanes>; }
 
 Handler extending_handler(Type to) {
   return to.width() > 32 ? vectorised<extend<std::uint64_t>>()

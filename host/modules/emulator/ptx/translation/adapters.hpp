@@ -9,7 +9,6 @@ namespace gpuhost::emulator::ptx {
 // Each writes its first slot from its second.
 Handler copy_handler(Type type);
 Handler narrowing_handler();  // from 8 bytes to 4
-Handler negating_handler();   // of a predicate
 
 // From 4 bytes to those of `to`. Op::mode is `extension_mode` of the value's own type.
 Handler extending_handler(Type to);

@@ -11,7 +11,7 @@
 
 namespace gpuhost::emulator::ptx {
 
-// In the bank of registers, Slot::offset is an index into Draft::registers for now.
+// In the bank of registers, Slot::offset is an index into Draft::register_bytes for now.
 struct Use {
   Slot slot;
   Type type;
@@ -55,11 +55,11 @@ struct Draft {
   std::vector<Extent> outermost_loops;  // once they are in order
 };
 
-// Puts the ops in an order in which only the last op of a loop branches backward.
+// Puts the ops in an order in which only the last op of a loop branches backward (order.cpp).
 void put_in_order(Draft& draft);
 
 // Drops needless copies, lets registers share storage, and gives the function its ops. It adds
-// their costs to `code`.
+// their costs to `code` (registers.cpp).
 void finish(Draft draft, Function& function, KernelCode& code);
 
 }  // namespace gpuhost::emulator::ptx

@@ -77,7 +77,7 @@ class Image {
 // As its author wrote it: "tile" for "_ZZ9transposePfE4tile".
 std::string source_name(std::string_view symbol);
 
-// The kernel with all that it calls. Throws BadCode.
+// The kernel with all that it calls (kernel_plan.cpp). Throws BadCode.
 std::unique_ptr<Kernel> translate_kernel(const FunctionDefinition& definition);
 
 }  // namespace gpuhost::emulator::ptx

@@ -18,7 +18,7 @@ struct KernelPlan {
   Slot preset(Slot::Bank bank, Preset wanted);
 };
 
-// Fills in the Function that the plan has for it. Throws BadCode.
+// Fills in the Function that the plan has for it (translator.cpp). Throws BadCode.
 void translate_function(const Names& names, KernelPlan& plan);
 
 }  // namespace gpuhost::emulator::ptx

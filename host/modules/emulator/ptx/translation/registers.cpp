@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "host/modules/emulator/ptx/translation/assembler.hpp"
 #include "host/modules/emulator/ptx/translation/draft.hpp"
-#include "host/modules/emulator/ptx/translation/flows.hpp"
+#include "host/modules/emulator/ptx/translation/ptxas_costs.hpp"
+#include "host/modules/emulator/ptx/translation/undefined_values.hpp"
 
 namespace gpuhost::emulator::ptx {
 namespace {

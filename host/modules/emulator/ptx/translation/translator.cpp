@@ -13,9 +13,9 @@
 #include "host/modules/emulator/ptx/machine/paths.hpp"
 #include "host/modules/emulator/ptx/translation/adapters.hpp"
 #include "host/modules/emulator/ptx/translation/costs.hpp"
-#include "host/modules/emulator/ptx/translation/flows.hpp"
 #include "host/modules/emulator/ptx/translation/operands.hpp"
 #include "host/modules/emulator/ptx/translation/special_registers.hpp"
+#include "host/modules/emulator/ptx/translation/undefined_values.hpp"
 
 namespace gpuhost::emulator::ptx {
 namespace {

@@ -1,4 +1,6 @@
 // Instructions that count, find, extract and insert bits.
+#include <gpuhost_cpu/intrinsic_rules.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <type_traits>
@@ -40,21 +42,9 @@ void decode_clz(Decoder& d) {
        operands_of(d, {u32, type}));
 }
 
-// Swaps neighbouring bits, then pairs, then groups of four, and so on.
-template <class T, int group = 1>
-T reversed(T a) {
-  constexpr T even_groups = ~T{0} / ((T{1} << group) + 1);
-  const T swapped = (a & even_groups) << group | (a >> group & even_groups);
-  if constexpr (group < 4 * sizeof(T)) {
-    return reversed<T, 2 * group>(swapped);
-  } else {
-    return swapped;
-  }
-}
-
 void decode_brev(Decoder& d) {
   const Type type = take_word_type(d);
-  emit(d, type.bits == 64 ? plain<reversed<U64>>() : fast<reversed<U32>>(),
+  emit(d, type.bits == 64 ? plain<cpu::reversed<U64>>() : fast<cpu::reversed<U32>>(),
        operands_of(d, type, 1));
 }
 
@@ -73,15 +63,8 @@ void decode_bfind(Decoder& d) {
   emit(d, type.bits == 64 ? wide : narrow, operands_of(d, {u32, type}), d.take("shiftamt"));
 }
 
-// Counts set bits from `base` on, downwards if `n` is negative.
 Integer nth_set_bit(const Modes&, Integer mask, Integer base, Integer n) {
-  if (n == 0) return base < 32 && (mask >> base & 1) != 0 ? base : no_position;
-  const int step = n > 0 ? 1 : -1;
-  for (Integer position = base; position >= 0 && position < 32; position += step) {
-    if ((mask >> position & 1) != 0) n -= step;
-    if (n == 0) return position;
-  }
-  return no_position;
+  return cpu::nth_set_bit(static_cast<U32>(mask), static_cast<U32>(base), static_cast<S32>(n));
 }
 
 void decode_fns(Decoder& d) {

@@ -1,4 +1,6 @@
 // cvt. A few short functions define all its forms, and the common ones have a vector loop as well.
+#include <gpuhost_cpu/intrinsic_rules.hpp>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -46,7 +48,7 @@ double integer_to_real(const Modes& modes, Integer a) {
   return nearest;
 }
 
-// NaN gives 0, but the top bit alone where either type has 64 bits.
+// As cpu::truncated, for the types and roundings that have no vector loop.
 Integer real_to_integer(const Modes& modes, double a) {
   const Type to = modes.result;
   if (std::isnan(a)) {
@@ -124,17 +126,7 @@ Handler common_from_integer(Type to, Type from, const Modes& modes) {
   return to.bits == 64 ? from_integer<U64>(from) : from_integer<U32>(from);
 }
 
-// Rounds toward zero. C++ leaves a cast of what is out of range undefined.
-template <class To, class Real>
-To truncated(Real a) {
-  constexpr To lowest = std::numeric_limits<To>::min(), highest = std::numeric_limits<To>::max();
-  constexpr Real limit = Real{2} * (To{1} << (std::numeric_limits<To>::digits - 1));
-  constexpr To for_nan = sizeof(To) + sizeof(Real) > 8 ? To(To{1} << (8 * sizeof(To) - 1)) : 0;
-  const Real above = a > Real{lowest} ? a : Real{lowest};
-  const auto within = static_cast<To>(above < limit ? above : 0);
-  const To number = a >= limit ? highest : within;
-  return std::isnan(a) ? for_nan : number;
-}
+using cpu::truncated;
 
 template <class Real>
 Handler truncation_for(Type to) {

@@ -13,7 +13,7 @@
 #endif
 
 #include "host/modules/emulator/ptx/instructions/arithmetic/lanewise.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx::arithmetic {
 

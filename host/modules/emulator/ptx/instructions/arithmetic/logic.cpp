@@ -203,11 +203,6 @@ Handler take_combiner(Decoder& d) {
   return combiners[1 + d.take_one_of({"and", "or", "xor"})];
 }
 
-const Op* copy_predicate(Warp& warp, const Op& op, Mask lanes) {
-  warp.write_predicate(op[0], warp.predicate(op[1]) ^ op.mode, lanes);
-  return op.next();
-}
-
 void add_logic(InstructionSet& set) {
   set["and"] = decode_bitwise<std::bit_and<>>;
   set["or"] = decode_bitwise<std::bit_or<>>;

@@ -9,7 +9,4 @@ namespace gpuhost::emulator::ptx::arithmetic {
 // mode is a mask that flips the first of them.
 Handler take_combiner(Decoder& d);
 
-// The mode flips it.
-const Op* copy_predicate(Warp& warp, const Op& op, Mask lanes);
-
 }  // namespace gpuhost::emulator::ptx::arithmetic

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "host/modules/emulator/ptx/instructions/arithmetic/operands.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx::arithmetic {
 

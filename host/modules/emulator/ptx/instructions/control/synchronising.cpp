@@ -78,7 +78,7 @@ void decode_reduction(Decoder& d) {
   Exchange{kind, d.operand(0), {}, d.operand(1)}.emit(d, is_signed ? compares_signed : 0);
 }
 
-void decode_election(Decoder& d) { Exchange{Collective::active_mask, d.operand(0)}.emit(d); }
+void decode_election(Decoder& d) { Exchange{Collective::elect, d.operand(0)}.emit(d); }
 
 const Op* active_mask(Warp& warp, const Op& op, Mask lanes) {
   Each<std::uint32_t> masks;
@@ -135,15 +135,24 @@ void decode_barrier(Decoder& d) {
   d.write(0, type).emit(fetch_votes, vote);
 }
 
+// Which way a fence orders one thread's accesses for the others. A plain proxy fence does not: it
+// only orders a thread's own accesses with those of hardware such as the copy engine.
+std::uint32_t take_directions(Decoder& d) {
+  const bool is_proxy = d.take("proxy");
+  if (d.take("acquire")) return fence_acquires;
+  if (d.take("release")) return fence_releases;
+  return is_proxy ? 0 : fence_acquires + fence_releases;
+}
+
 void decode_fence(Decoder& d) {
-  while (d.take_one_of({"sc", "acq_rel", "acquire", "release", "proxy", "alias", "async",
-                        "async::generic", "mbarrier_init", "sync_restrict::shared::cta",
-                        "sync_restrict::shared::cluster"}) >= 0) {
+  const std::uint32_t directions = take_directions(d);
+  while (d.take_one_of({"sc", "acq_rel", "alias", "async", "async::generic", "mbarrier_init",
+                        "sync_restrict::shared::cta", "sync_restrict::shared::cluster"}) >= 0) {
   }
   d.take_space();
   const int scope = d.take_one_of({"cta", "cluster", "gl", "gpu", "sys"});
   if (scope > 0) d.polls();
-  d.emit(fence, fence_acquires + fence_releases + (scope > 0 ? fence_spans_device : 0U));
+  d.emit(fence, directions + (scope > 0 ? fence_spans_device : 0U));
 }
 
 }  // namespace

@@ -9,13 +9,24 @@
 
 #include "host/modules/emulator/ptx/instructions/data/asynchronous.hpp"
 #include "host/modules/emulator/ptx/instructions/data/ordering.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
 #include "host/modules/emulator/runtime/lanes.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx {
 namespace {
 
-enum class Atomic { add, min, max, bit_and, bit_or, bit_xor, increment, decrement, exchange, swap };
+enum class Atomic {
+  add,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  increment,
+  decrement,
+  exchange,
+  compare_and_swap
+};
 
 // These give the new value from the old one and the operands.
 
@@ -32,7 +43,7 @@ T integer_update(T old, T b, T c, bool /*is_shared*/) {
     case Atomic::increment: return old >= b ? 0 : old + 1;
     case Atomic::decrement: return old == 0 || old > b ? b : old - 1;
     case Atomic::exchange: return b;
-    case Atomic::swap: return old == b ? c : old;
+    case Atomic::compare_and_swap: return old == b ? c : old;
   }
   // clang-format on
   return old;
@@ -143,7 +154,8 @@ Handler integer_atomic(Type type) {
       return type.bits == 64 ? on_integers<what, std::int64_t> : on_integers<what, std::int32_t>;
     }
   }
-  if (type.bits == 16 && what == Atomic::swap) return on_integers<Atomic::swap, std::uint16_t>;
+  if (type.bits == 16 && what == Atomic::compare_and_swap)
+    return on_integers<Atomic::compare_and_swap, std::uint16_t>;
   if (type.bits < 32 || type.count != 1) throw Missing{};
   return type.bits == 64 ? on_integers<what, std::uint64_t> : on_integers<what, std::uint32_t>;
 }
@@ -178,7 +190,7 @@ Handler atomic_handler(Atomic what, Type type) {
     case Atomic::increment: return integer_atomic<Atomic::increment>(type);
     case Atomic::decrement: return integer_atomic<Atomic::decrement>(type);
     case Atomic::exchange: return integer_atomic<Atomic::exchange>(type);
-    case Atomic::swap: return integer_atomic<Atomic::swap>(type);
+    case Atomic::compare_and_swap: return integer_atomic<Atomic::compare_and_swap>(type);
   }
   // clang-format on
   throw Missing{};
@@ -195,7 +207,7 @@ void decode_atomic(Decoder& d) {
   take_cache_hints(d);
   const unsigned count = take_vector_size(d);
   const Type type = d.take_type();
-  const Effect effect = what == Atomic::swap                         ? Effect::swaps
+  const Effect effect = what == Atomic::compare_and_swap             ? Effect::swaps
                         : what == Atomic::exchange                   ? Effect::overwrites
                         : what == Atomic::min || what == Atomic::max ? Effect::keeps_extreme
                                                                      : Effect::usual;
@@ -203,12 +215,12 @@ void decode_atomic(Decoder& d) {
   const AccessKind kind = semantics.in_block ? AccessKind::block_atomic : AccessKind::atomic_write;
   const AccessMode mode{space, kind, 1, type.bytes(), 0, static_cast<unsigned>(effect), purpose};
   const Operand& address = d.operand(first);
-  const Operand& last = d.operand(first + (what == Atomic::swap ? 2 : 1));
+  const Operand& last = d.operand(first + (what == Atomic::compare_and_swap ? 2 : 1));
   const auto results = first == 1 ? d.elements(d.operand(0)) : std::vector<Operand>(count);
 
   semantics.emit_before(d, space);
   if (type.bits == 128) {
-    if (what != Atomic::swap && what != Atomic::exchange) throw Missing{};
+    if (what != Atomic::compare_and_swap && what != Atomic::exchange) throw Missing{};
     name_address(d, address, space).write_vector(d.operand(0), b64, 2).read_vector(last, b64, 2);
     d.read_vector(d.operand(first + 1), b64, 2).emit(apply_128_bits, mode.bits());
   } else {

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "host/modules/emulator/ptx/instructions/matrix/fragments.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx::matrix {
 

@@ -14,7 +14,7 @@
 
 #include "host/modules/emulator/ptx/instructions/texture/coordinates.hpp"
 #include "host/modules/emulator/ptx/instructions/texture/texels.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx::texture {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "host/modules/emulator/ptx/instructions/texture/fetch.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 
 namespace gpuhost::emulator::ptx::texture {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "host/modules/emulator/ptx/machine/counting.hpp"
-#include "host/modules/emulator/ptx/machine/narrow_floats.hpp"
 #include "host/modules/emulator/runtime/analysis.hpp"
+#include "host/modules/emulator/runtime/narrow_floats.hpp"
 #include "host/modules/emulator/runtime/reach.hpp"
 
 namespace gpuhost::emulator::ptx::texture {

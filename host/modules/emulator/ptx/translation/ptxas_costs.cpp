@@ -1,4 +1,4 @@
-#include "host/modules/emulator/ptx/translation/assembler.hpp"
+#include "host/modules/emulator/ptx/translation/ptxas_costs.hpp"
 
 #include <algorithm>
 #include <bit>

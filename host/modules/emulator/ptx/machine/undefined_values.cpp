@@ -1,4 +1,4 @@
-#include "host/modules/emulator/ptx/machine/values.hpp"
+#include "host/modules/emulator/ptx/machine/undefined_values.hpp"
 
 #include <algorithm>
 #include <cstddef>

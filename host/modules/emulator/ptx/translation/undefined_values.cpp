@@ -1,4 +1,4 @@
-#include "host/modules/emulator/ptx/translation/flows.hpp"
+#include "host/modules/emulator/ptx/translation/undefined_values.hpp"
 
 #include <boost/dynamic_bitset.hpp>
 
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "host/modules/emulator/ptx/machine/collectives.hpp"
-#include "host/modules/emulator/ptx/machine/values.hpp"
+#include "host/modules/emulator/ptx/machine/undefined_values.hpp"
 
 namespace gpuhost::emulator::ptx {
 namespace {

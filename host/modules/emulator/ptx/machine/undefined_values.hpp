@@ -3,7 +3,7 @@
 // reads an absent lane. Good code has many of both, and throws them away.
 //
 // These ops stand before those that they follow, and only under analyses; see
-// translation/flows.hpp. Op::mode is an index into Function::flows.
+// translation/undefined_values.hpp. Op::mode is an index into Function::flows.
 #pragma once
 
 #include "host/modules/emulator/ptx/machine/resident.hpp"

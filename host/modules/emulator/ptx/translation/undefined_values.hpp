@@ -1,4 +1,4 @@
-// Under analyses, adds the ops that follow undefined values; see machine/values.hpp.
+// Under analyses, adds the ops that follow undefined values; see machine/undefined_values.hpp.
 //
 // Most registers can never hold one. So this first finds those that can, and adds ops only where
 // they are used.

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace gpuhost::emulator::ptx {
+namespace gpuhost::emulator {
 
 // In PTX: .rn, .rz, .rm, .rp and .rna.
 enum class Rounding : std::uint8_t { nearest_even, toward_zero, down, up, nearest_away };
@@ -108,4 +108,4 @@ inline std::uint8_t to_e5m2(double value) {
   return narrowed(value, e5m2_format, Rounding::nearest_even, true);
 }
 
-}  // namespace gpuhost::emulator::ptx
+}  // namespace gpuhost::emulator
