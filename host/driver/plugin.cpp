@@ -44,6 +44,11 @@ bool names_a_path(const std::string& word, const std::vector<std::string>& folde
          (fs::exists(same->folder + "/" + word + ".yields") && holds_an_exercise(word));
 }
 
+std::vector<std::string> learners_work(const Plugin& plugin) {
+  if (plugin.learner_files.empty()) return {};
+  return load_module<Teacher>().with_own_headers(*plugin.recipe, plugin.learner_files);
+}
+
 }  // namespace
 
 Plugin locate_plugin(const std::string& name_or_path, const std::string& with,
@@ -66,7 +71,7 @@ Plugin locate_plugin(const std::string& name_or_path, const std::string& with,
   }
   if (with.empty()) return plugin;
 
-  plugin.recipe = teaching_recipe(plugin);
+  plugin.recipe = load_module<Teacher>().recipe_for(plugin);
   try {
     plugin.learner_files = load_module<Teacher>().find_files(with, *plugin.recipe);
   } catch (const InputError& error) {
@@ -134,12 +139,12 @@ std::string fingerprint_of(const Plugin& plugin, Flavor flavor) {
 
 std::string fingerprint_of_learner(const Plugin& plugin) {
   Fingerprint code;
-  for (const std::string& path : plugin.learner_files) code.add_file(path);
+  for (const std::string& path : learners_work(plugin)) code.add_file(path);
   return plugin.learner_files.empty() ? "" : code.hex();
 }
 
 std::vector<std::string> files_of(const Plugin& plugin) {
-  std::vector<std::string> files = plugin.learner_files;
+  std::vector<std::string> files = learners_work(plugin);
   if (plugin.built) {
     for (const auto& [flavor, library] : plugin.built->libraries) files.push_back(library);
   }
@@ -149,12 +154,6 @@ std::vector<std::string> files_of(const Plugin& plugin) {
     for (const std::string& name : *names) files.push_back(recipe.path_of(name));
   }
   return files;
-}
-
-Recipe teaching_recipe(const Plugin& plugin) {
-  const auto& teacher = load_module<Teacher>();
-  return plugin.built ? teacher.recipe_from_kit(plugin.built->folder, plugin.built->name)
-                      : teacher.recipe_from_source(*plugin.recipe);
 }
 
 }  // namespace gpuhost

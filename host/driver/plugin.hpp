@@ -35,7 +35,4 @@ std::string fingerprint_of_learner(const Plugin& plugin);
 // Its sources or libraries, and the learner's files. No output may replace one.
 std::vector<std::string> files_of(const Plugin& plugin);
 
-// How it is built with a learner's files. Throws an InputError if it leaves them nothing to do.
-Recipe teaching_recipe(const Plugin& plugin);
-
 }  // namespace gpuhost

@@ -43,13 +43,14 @@ class Teacher : public Module {
  public:
   static constexpr const char* module_name = "modules/teach";
 
-  // How an exercise is built with a learner's files: from its source, or from the kit that lies
-  // beside a built one. These throw an InputError if it leaves a learner nothing to write.
-  virtual Recipe recipe_from_source(Recipe source) const = 0;
-  virtual Recipe recipe_from_kit(const std::string& folder, const std::string& plugin) const = 0;
+  // How an exercise is built with a learner's files. Throws an InputError if it has none.
+  virtual Recipe recipe_for(const Plugin& plugin) const = 0;
 
   // A path for each of the recipe's learner_sources, in the file or folder that --with names.
   virtual Arguments find_files(const std::string& submission, const Recipe& recipe) const = 0;
+
+  // Those paths, and after them the headers of the learner's own that they include.
+  virtual Arguments with_own_headers(const Recipe& recipe, const Arguments& files) const = 0;
 
   // The first place that the files still leave empty; empty if there is none.
   virtual std::string advice(const Recipe& recipe, const Arguments& learner_files) const = 0;

@@ -27,9 +27,9 @@ struct RunSettings {
   std::uint64_t seed = 0;
   std::size_t samples = 0;  // 0: as many as it takes
   double timeout = 0;
-  bool concludes = true;
-  bool only_counts = false;              // of cases that a GPU has timed already
-  bool exclusive = false;                // the device serves one process at a time
+  bool concludes = true;     // false under `grade`, and for a case that is only being repeated
+  bool only_counts = false;  // of cases that a GPU has timed already
+  bool exclusive = false;    // the device serves one process at a time
   std::vector<std::uint64_t> orders{0};  // for each case; see Backend::set_order
   std::string literal_library;           // for one more run of each case; see Target::literal
 };

@@ -14,10 +14,7 @@ const std::string right = kernels_with(right_body);
 const std::string wrong = kernels_with("if (i < n) out[i] = 0;");
 const Arguments quickly{"--no-check", "--json", "-", "--feedback", "feedback"};
 
-bool can_unpack() {
-  return has_command("python3") &&
-         fs::exists(fs::path(executable()).parent_path() / "../lib/gpuhost/archives.so");
-}
+bool can_unpack() { return has_command("python3") && can_load("archives.so"); }
 
 void python(const TemporaryFolder& home, const std::string& code) {
   const Outcome run =
@@ -51,6 +48,9 @@ TEST_CASE("every learner of a download from Canvas gets a row") {
   home.write("class/smithj_14_text.html", "");
   home.write("class/turingalan_15_507_work.zip", "not an archive");
   home.write("handin/mine/kernels.cu", right);
+  for (const std::string name : {"Makefile", "results.json", "report.pdf", "todo.txt"}) {
+    home.write("handin/mine/" + name, "");
+  }
   python(home,
          "shutil.move(shutil.make_archive('h', 'gztar', 'handin'), "
          "'class/hoppergrace_16_508_mine.tar-1.gz')\n"
@@ -69,6 +69,8 @@ TEST_CASE("every learner of a download from Canvas gets a row") {
   check_row(rows, "smithj_14", "missing");
   check_row(rows, "turingalan", "missing", "work.zip was not used, since it cannot be unpacked");
   check_row(rows, "hoppergrace", "ok");
+  CHECK(rows.at("hoppergrace").at("unused_files").size() == 1);
+  CHECK(rows.at("hoppergrace").at("unused_files").dump() == Containing("todo.txt"));
   CHECK(rows.at("g\xC3\xB6"
                 "del_kurt")
             .at("late") == true);
@@ -108,6 +110,17 @@ TEST_CASE("Moodle's folders and files are grouped by learner, and a teacher's ow
   home.write("numbered/lab_3_1001_kernels.cu", right);
   home.write("numbered/lab_3_1002_kernels.cu", right);
   CHECK(rows_of(grade(home, quickly, "numbered").out).size() == 2);
+  home.write("packed/lab_3_1001_ada.zip", "");
+  home.write("packed/lab_3_1002_bob.zip", "");
+  if (can_unpack()) CHECK(rows_of(grade(home, quickly, "packed").out).size() == 2);
+}
+
+TEST_CASE("headers that the learner has numbered are not taken for uploads of one file") {
+  const TemporaryFolder home;
+  home.write("class/ada_11_501_step-1.cuh", "");
+  home.write("class/ada_11_502_step-2.cuh", right);
+  home.write("class/ada_11_503_kernels.cu", "#include \"step-1.cuh\"\n#include \"step-2.cuh\"\n");
+  check_row(rows_of(grade(home, quickly).out), "ada", "ok");
 }
 
 TEST_CASE("a hand-in is one submission and a folder around a class is none") {

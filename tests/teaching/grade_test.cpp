@@ -212,6 +212,11 @@ TEST_CASE("a class is graded in the memory that its starter asks for") {
   const Arguments command{"grade",     "class", "--plugin",   "./course",
                           "--backend", "cpu",   "--no-check", "--verbose"};
   CHECK(run_in(home, command).err == Containing("--host:memory managed"));
+
+  if (!has_command("python3")) return;
+  if (run_in(home, {"autograder", "lab.zip", "--plugin", "./course"}).status == 3) return;
+  CHECK(run_command({"python3", "-m", "zipfile", "-l", home / "lab.zip"}).out ==
+        Containing("exercise/starter.mk"));
 }
 
 TEST_CASE("a compiler that does not finish is stopped") {
@@ -254,6 +259,7 @@ TEST_CASE("the teacher's mistakes are not blamed on the class") {
       {{"--sed", "1"}, "'--seed'"},
       {{"--shard", "2/2"}, "--shard"},
       {{"--", "--jobs", "1"}, "no option '--jobs'"},
+      {{"--", "--backend", "sim"}, "--backend is given twice"},
       {{"--data=a.txt", "--csv", "a.txt"}, "overwrite an input"},
       {{"--csv", "no/g.csv"}, "no/g.csv"}};
   for (const auto& [options, message] : expectations) {
@@ -267,4 +273,10 @@ TEST_CASE("the teacher's mistakes are not blamed on the class") {
   const Outcome run = run_gpuhost({"grade", "class", "--plugin", "all.cu"}, {home.path()});
   CHECK(run.status == 2);
   CHECK(run.err == Containing("would replace its own verifier"));
+
+  std::filesystem::copy(scale_folder(), home / "course");
+  home.write("course/kernels.cu", contents(home / "course/kernels.cu") + "// END SOLUTION\n");
+  const Outcome unpaired = run_in(home, {"grade", "class", "--plugin", "./course"});
+  CHECK(unpaired.status == 2);
+  CHECK(unpaired.err == Containing("has no // BEGIN SOLUTION before it"));
 }

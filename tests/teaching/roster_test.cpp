@@ -199,7 +199,7 @@ TEST_CASE("a Moodle worksheet gets the grade and the comment, unless the grade i
                             {"Kurt Gödel", "12", 1, "Right"}});
   CHECK(filled.text == with(worksheet, "Submitted,,20.00,Yes,-,",
                             "Submitted,17.50,20.00,Yes,-,\"<pre>=f&lt;&lt;&lt;1, 2&gt;&gt;&gt;"
-                            "(&amp;a)<br>  &quot;&#92;&quot;</pre>\""));
+                            "(&amp;a)<br>  &quot;&#92;&quot;\uFFFD</pre>\""));
   check_warns(filled, "roster.csv:3: Kurt Gödel has a grade that is locked");
   CHECK(missing(filled) == "Emmy Noether");
   check_warns(filled_in(with(worksheet, ",No,", ",Yes,"), {{"Kurt Gödel", "12", 0.15, "Right"}}),

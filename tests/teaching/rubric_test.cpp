@@ -142,3 +142,10 @@ TEST_CASE("work that ran only on cpu earns no unchecked part that the class is m
   CHECK(score_of(marks, "naive") == 14);
   CHECK(std::ranges::count(marks, true, &Mark::is_unchecked) == 4);
 }
+
+TEST_CASE("a technique that the simulator cannot see in the solution is asked of nobody") {
+  Solution solution = solution_of_four_cases();
+  for (CaseResult& due : solution.cases) due.techniques[0].state = Technique::State::unchecked;
+  const Judgement judgement{.cases = solution.cases, .checked_cases = solution.checked_cases};
+  for (const Mark& mark : marks_for(judgement, solution, {})) CHECK(mark.score == mark.max_score);
+}

@@ -67,8 +67,7 @@ TEST_CASE("a learner goes from the starter to the hand-in with make") {
   CHECK(done.status == 0);
   CHECK_MESSAGE(occurrences(done.err, "not verified") == 0, done.err);
   CHECK(archive_listing(home) == Containing("mine/notes.md"));
-  const bool writes_pdf =
-      fs::exists(fs::path(executable()).parent_path() / "../lib/gpuhost/pdf.so");
+  const bool writes_pdf = can_load("pdf.so");
   CHECK(occurrences(archive_listing(home), "mine/report.pdf") == (writes_pdf ? 1 : 0));
   CHECK(occurrences(archive_listing(home), "mine/report.html") == (writes_pdf ? 0 : 1));
   const std::string report = home / (writes_pdf ? "mine/report.pdf" : "mine/report.html");
@@ -119,6 +118,12 @@ TEST_CASE("results tell a learner's files apart by their contents and not by the
   CHECK(run_of("b/kernels.cu", kernels_with(right_body)).learner_code == first.learner_code);
   CHECK_FALSE(first.plugin_code.empty());
   CHECK(edited.plugin_code == first.plugin_code);
+
+  const std::string including = kernels_with(right_body, "#include \"mine.cuh\"");
+  home.write("c/mine.cuh", "// first");
+  const std::string with_header = run_of("c/kernels.cu", including).learner_code;
+  home.write("c/mine.cuh", "// second");
+  CHECK(run_of("c/kernels.cu", including).learner_code != with_header);
 }
 
 TEST_CASE("--with works on a plugin's source folder") {
@@ -154,6 +159,7 @@ TEST_CASE("new --from refuses a plugin whose marks are absent or broken and writ
   const TemporaryFolder home;
   const std::pair<std::string, std::string> expectations[] = {
       {"int x;\n", "leaves nothing for a learner"},
+      {"int x;  // append solution\n", "leaves nothing for a learner"},
       {"// BEGIN SOLUTION\n// END SOLUTION\n// Part 2: begin solution\nint x;\n// Part 2: end "
        "solution\n",
        "a.cu:3"},

@@ -13,6 +13,14 @@ using gpuhost::testing::occurrences;
 
 inline std::string contents(const std::string& path) { return gpuhost::read_file(path, 1 << 24); }
 
+// An optional module may have been built on a machine that has libraries which this one lacks.
+inline bool can_load(const std::string& module) {
+  using namespace gpuhost::testing;
+  const auto path = std::filesystem::path(executable()).parent_path() / "../lib/gpuhost" / module;
+  const Outcome libraries = run_command({"ldd", path});
+  return libraries.status == 0 && occurrences(libraries.out, "not found") == 0;
+}
+
 inline std::string scale_folder() {
   return gpuhost::testing::source_folder() + "/tests/teaching/scale";
 }

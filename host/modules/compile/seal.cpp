@@ -32,6 +32,13 @@ bool is_of_a_library(const std::string& name) {
          name.starts_with("__");
 }
 
+// An object that could not be read would otherwise seem to use nothing.
+Symbols symbols_of(const std::string& object) {
+  Symbols symbols = read_symbols(object);
+  if (!symbols.why_unreadable.empty()) throw MachineError("cannot read the symbols of " + object);
+  return symbols;
+}
+
 }  // namespace
 
 void refuse_sealed_header(const Recipe& recipe, const std::string& path) {
@@ -50,7 +57,7 @@ void refuse_sealed_header(const Recipe& recipe, const std::string& path) {
 void refuse_sealed_symbols(const Recipe& recipe, const std::vector<std::string>& learners_objects,
                            const std::vector<std::string>& exercises_objects) {
   std::set<std::string> wanted;
-  for (const std::string& object : learners_objects) wanted.merge(read_symbols(object).imported);
+  for (const std::string& object : learners_objects) wanted.merge(symbols_of(object).imported);
   std::set<std::string> given;
   for (const auto& files : {recipe.learner_sources, headers_of(recipe, recipe.learner_sources)}) {
     for (const std::string& file : files) given.merge(names_in(read_source(recipe.path_of(file))));
@@ -58,7 +65,7 @@ void refuse_sealed_symbols(const Recipe& recipe, const std::vector<std::string>&
 
   std::set<std::string> refused;
   for (const std::string& object : exercises_objects) {
-    for (const std::string& symbol : read_symbols(object).exported) {
+    for (const std::string& symbol : symbols_of(object).exported) {
       if (!wanted.contains(symbol)) continue;
       const std::string name = qualified_name(symbol);
       // Of `ns::Thing::operator+`, the last part gives the word `operator`.

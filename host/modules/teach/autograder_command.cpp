@@ -109,14 +109,12 @@ int run_autograder(const Arguments& arguments) {
 
   Arguments options = copy.options;
   append(options, options_to_pass_on(given));
-  const GivenOptions for_runs =
-      OptionSet().add("", {{"backend", "B"}, {"seed", "N"}}).parse_known(words_for_runs);
   const bool has_ptx = std::ranges::count(assignment.recipe.flavors, Flavor::cuda) > 0;
-  const std::string backend = for_runs.text("backend", has_ptx ? "sim" : "cpu");
+  const std::string backend = given.text("backend", has_ptx ? "sim" : "cpu");
   if (backend == "cuda") {
     throw InputError("Gradescope has no GPU; leave --backend out, or give sim or cpu");
   }
-  if (!for_runs.has("backend")) append(options, {"--backend", backend});
+  append(options, {"--backend", backend});
   options.emplace_back("--");
   append(options, words_for_runs);
 
@@ -128,7 +126,7 @@ int run_autograder(const Arguments& arguments) {
     files[script] = filled_template("autograder/" + script, blanks);
   }
   replace_file(zip, load_module<Archiver>().zip(files));
-  if (!for_runs.has("seed")) {
+  if (!OptionSet().add("", {{"seed", "N"}}).parse_known(words_for_runs).has("seed")) {
     console::inform("with no --seed, it grades on the inputs that learners see");
   }
   print(fmt::format("Wrote {}, which grades {} on {}. Upload it as the assignment's autograder.\n",

@@ -2,7 +2,9 @@
 
 #include "host/cli/run_options.hpp"
 #include "host/driver/queries.hpp"
+#include "host/model/backend_kind.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
+#include "host/modules/teach/starters/kit.hpp"
 #include "host/modules/teach/starters/starter.hpp"
 #include "host/modules/teach/starters/submission.hpp"
 #include "host/system/installation.hpp"
@@ -75,11 +77,12 @@ struct SortedArguments {
   std::string folder;
 };
 
-// Any later option gives way to a plugin's of the same name, so that older scripts keep working.
+// An option that was added after 0.1 gives way to a plugin's of the same name, so that older
+// scripts keep working.
 bool is_reserved(const std::string& name) {
   const Arguments names{"plugin", "plugin-dir", "no-check",      "check",        "shard",
                         "jobs",   "timeout",    "build-timeout", "memory-limit", "csv",
-                        "json",   "junit",      "feedback"};
+                        "json",   "junit",      "feedback",      "backend"};
   return std::ranges::count(names, name) > 0;
 }
 
@@ -98,7 +101,9 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known,
     }
   }
   const auto end = std::ranges::find(arguments, "--");
-  for (auto word = arguments.begin(); word != end; ++word) {
+  Arguments after_end;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (word == end) continue;
     const std::string option = word->substr(0, word->find('='));
     const auto spec = std::ranges::find_if(specs, [&](const OptionSpec& candidate) {
       const bool is_always_ours = is_reserved(candidate.name);
@@ -107,13 +112,16 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known,
               (is_always_ours || facts.find_option(candidate.name) == nullptr)) ||
              option == std::string{'-', candidate.letter};
     });
-    if (spec == specs.end()) {
-      others.push_back(*word);
+    // All that follows "--" is for the runs, but `grade` itself tells those their back end.
+    if (spec == specs.end() || (word > end && spec->name != "backend")) {
+      (word < end ? others : after_end).push_back(*word);
       continue;
     }
     sorted.own.push_back("--" + spec->name + word->substr(option.size()));
     const bool value_follows = !spec->value.empty() && option == *word;
-    if (value_follows && word + 1 != end) sorted.own.push_back(*++word);
+    if (value_follows && word + 1 != end && word + 1 != arguments.end()) {
+      sorted.own.push_back(*++word);
+    }
   }
 
   auto folder = others.end();
@@ -131,7 +139,7 @@ SortedArguments sort_arguments(const Arguments& arguments, OptionSet known,
     sorted.folder = *folder;
     others.erase(folder);
   }
-  if (end != arguments.end()) others.insert(others.end(), end + 1, arguments.end());
+  others.insert(others.end(), after_end.begin(), after_end.end());
   return sorted;
 }
 
@@ -150,6 +158,7 @@ void read_assignment(Assignment& assignment, const GivenOptions& given, const Ar
   if (memory == "managed" && chosen.named.empty()) {
     options.insert(options.end(), {"--host:memory", memory});
   }
+  assignment.backend = given.choice("backend", backend_choices());
   assignment.check = !given.has("no-check");
   assignment.again = given.has("again");
   assignment.jobs = static_cast<int>(given.integer("jobs", 1, 1024).value_or(usable_cores()));
@@ -183,6 +192,7 @@ OptionSet assignment_options() {
   options
       .add("Grading", {{"plugin", "NAME|DIR", "the exercise"},
                        plugin_dir_option(),
+                       backend_option(),
                        {"rubric", "FILE", "change the exercise's points"},
                        {"no-check", "", "do not run the submissions under --check as well"},
                        {"check", "", ""}})
@@ -216,6 +226,8 @@ std::optional<GradingCommand> read_grading_command(const Arguments& arguments,
       locate_plugin(early.text("plugin"), "", plugin_folders(early.all("plugin-dir")));
   const Recipe recipe = teaching_recipe(plugin);
   require_own_verifier(recipe);
+  // This throws for a bad solution mark, which would later pass for a fault in each submission.
+  for (const std::string& file : recipe.learner_sources) starter_source(recipe, file);
   Worker worker;
   const HeldFile library = find_or_compile_any(plugin);
   const PluginFacts facts = describe_plugin(worker, {library.path});

@@ -1,5 +1,6 @@
 #include "host/cli/run_options.hpp"
 #include "host/cli/standard_output.hpp"
+#include "host/model/cases.hpp"
 #include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/report/destinations/destinations.hpp"
 #include "host/modules/report/documents/report_file.hpp"
@@ -130,6 +131,20 @@ void warn_of_unchecked_parts(const Gradebook& book) {
   }
 }
 
+// On a GPU only the simulator's run can tell, and no mark depends on it where that run fails.
+void warn_of_unchecked_kernels(const Gradebook& book) {
+  const auto is_unchecked = [](const CaseResult& result) {
+    return std::ranges::any_of(result.techniques, [](const Technique& one) {
+      return one.name == kernels_write_outputs && one.state == Technique::State::unchecked;
+    });
+  };
+  for (const Grade& grade : book.grades) {
+    if (book.emulated || std::ranges::none_of(grade.cases, is_unchecked)) continue;
+    console::warn("the simulator cannot run the work of " + one_line(grade.name) +
+                  ", so check yourself that its kernels compute the result, and not its host code");
+  }
+}
+
 void keep_share(Gradebook& book, const Shard& shard) {
   book.shard = shard.index;
   book.shards = shard.count;
@@ -216,6 +231,7 @@ int run_grade(const Arguments& arguments) {
 
   warn_of_other_uploads(book);
   warn_of_unchecked_parts(book);
+  warn_of_unchecked_kernels(book);
   if (!destinations.takes_standard_output()) {
     print(gradebook_table(book));
     const bool has_marks =

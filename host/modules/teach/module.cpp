@@ -1,4 +1,5 @@
 #include "host/model/module_interfaces.hpp"
+#include "host/modules/compile/recipes/own_headers.hpp"
 #include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/teach/commands.hpp"
 #include "host/modules/teach/starters/kit.hpp"
@@ -27,16 +28,16 @@ class TeachModule final : public Teacher {
             {"kit", "", "", run_kit}};
   }
 
-  Recipe recipe_from_source(Recipe source) const override {
-    return with_learner_sources(std::move(source));
-  }
-
-  Recipe recipe_from_kit(const std::string& folder, const std::string& plugin) const override {
-    return read_kit(folder, plugin);
-  }
+  Recipe recipe_for(const Plugin& plugin) const override { return teaching_recipe(plugin); }
 
   Arguments find_files(const std::string& submission, const Recipe& recipe) const override {
     return find_learner_files(submission, recipe.learner_sources);
+  }
+
+  Arguments with_own_headers(const Recipe& recipe, const Arguments& files) const override {
+    Arguments paths = files;
+    for (const auto& [name, path] : own_headers(recipe, files)) paths.push_back(path);
+    return paths;
   }
 
   std::string advice(const Recipe& recipe, const Arguments& learner_files) const override {

@@ -1,6 +1,7 @@
 #include "host/modules/tune/source.hpp"
 
 #include "host/model/module_interfaces.hpp"
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/system/console.hpp"
 #include "host/system/installation.hpp"
 
@@ -52,8 +53,7 @@ void require_outside_kit(const std::string& macro, const Plugin& plugin) {
   Recipe& recipe = headers.recipe.value();
   for (const auto& entry : fs::recursive_directory_iterator(recipe.folder)) {
     const std::string name = entry.path().lexically_relative(recipe.folder);
-    const bool is_header = name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh");
-    if (is_header && std::ranges::count(recipe.learner_sources, name) == 0) {
+    if (is_header(name) && std::ranges::count(recipe.learner_sources, name) == 0) {
       recipe.sources.push_back(name);
     }
   }

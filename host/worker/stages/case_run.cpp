@@ -12,7 +12,7 @@ namespace {
 void require_kernels(const CaseParts& parts, const Run& run) {
   using enum Technique::State;
   const bool holds = run.not_by_kernels.empty();
-  if (holds && parts.settings.concludes) return;  // only grading, which concludes nothing, needs it
+  if (holds && parts.settings.concludes) return;  // under `grade`, the marks need to know
   const auto state = parts.backend.is_asynchronous() ? unchecked : holds ? met : missed;
   parts.result.techniques.push_back({kernels_write_outputs, state});
   if (!holds) throw CaseFailed{Status::wrong, run.not_by_kernels};

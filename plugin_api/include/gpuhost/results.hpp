@@ -174,7 +174,7 @@ struct RunInfo {
 
   // Fingerprints of what ran. Each is empty where it is not known.
   std::string plugin_code;
-  std::string learner_code;  // of the contents of `learner_files`
+  std::string learner_code;  // of the contents of `learner_files` and their own headers
 
   std::vector<std::uint64_t> orders;  // of threads, that --check tried on `sim`
   bool checked_unoptimised = false;   // and it tried a barely optimised build there too

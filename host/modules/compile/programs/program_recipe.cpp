@@ -3,6 +3,7 @@
 #include "host/modules/compile/programs/program_recipe.hpp"
 
 #include "host/model/recipe.hpp"
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
 #include "host/system/console.hpp"
 #include "host/system/strings.hpp"
@@ -239,7 +240,7 @@ bool take_file(const std::string& path, ProgramRecipe& recipe) {
     recipe.link_inputs.push_back(absolute_path(path));
     recipe.library_folders.push_back(fs::absolute(path).parent_path());
   } else {
-    return extension == ".h" || extension == ".hpp" || extension == ".cuh";
+    return is_header(extension);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 #include "host/modules/compile/recipes/cmake_lists.hpp"
 
 #include "host/modules/compile/recipes/cmake_calls.hpp"
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/system/strings.hpp"
 
 #include <fmt/core.h>
@@ -178,11 +179,7 @@ class ListsReader {
     for (const std::string& written : call.arguments) {
       Doubts doubts;
       for (const std::string& word : expand({written}, doubts)) {
-        if (is_one_of(word,
-                      "SOURCES LEARNER_SOURCES CUDA_SOURCES LIBRARIES CUDA_LIBRARIES DEFINITIONS "
-                      "HOPPER_SOURCES FLAVORS TESTS OUTPUT_DIRECTORY YIELDS_NAME SEALED")) {
-          keyword = word;
-        }
+        if (is_plugin_keyword(word)) keyword = word;
         if (keyword.ends_with("SOURCES") && is_unresolved(word)) {
           throw InputError(fmt::format(
               "{}:{}: only CMake can work out {}; name the files one by one, or build with CMake "

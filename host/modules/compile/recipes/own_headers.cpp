@@ -1,5 +1,6 @@
 #include "host/modules/compile/recipes/own_headers.hpp"
 
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/compile/recipes/source_text.hpp"
 #include "host/system/strings.hpp"
 
@@ -38,8 +39,8 @@ std::map<std::string, std::string> own_headers(const Recipe& recipe,
     for (const std::string& included : includes_in(read_learner_source(file.path))) {
       const fs::path name = (file.name.parent_path() / included).lexically_normal();
       const fs::path path = fs::weakly_canonical(file.path.parent_path() / included, ignored);
-      const bool is_inside = name.is_relative() && !name.string().starts_with("..") &&
-                             path.string().starts_with((file.root / "").string());
+      const bool is_inside =
+          !is_outside(name.string()) && path.string().starts_with((file.root / "").string());
       const bool is_the_exercises = std::ranges::count(recipe.learner_sources, name.string()) > 0 ||
                                     fs::exists(recipe.path_of(name), ignored) ||
                                     fs::exists(recipe.path_of(included), ignored);

@@ -91,23 +91,23 @@ void refuse_whole_program(const Recipe& recipe, const std::string& as_typed) {
 
 }  // namespace
 
+bool is_plugin_keyword(const std::string& word) {
+  const Words keywords{"SOURCES",   "LEARNER_SOURCES",  "CUDA_SOURCES", "HOPPER_SOURCES",
+                       "LIBRARIES", "CUDA_LIBRARIES",   "DEFINITIONS",  "FLAVORS",
+                       "TESTS",     "OUTPUT_DIRECTORY", "YIELDS_NAME",  "SEALED"};
+  return std::ranges::count(keywords, word) > 0;
+}
+
 Recipe parse_recipe(const Words& arguments, const std::string& folder) {
   Recipe recipe{.name = arguments.at(0), .origin = folder, .folder = folder};
   recipe.is_sealed = std::ranges::count(arguments, "SEALED") > 0;
   Words flavors;
   Words unused;
-  std::map<std::string, Words*> keywords{{"SOURCES", &recipe.sources},
-                                         {"LEARNER_SOURCES", &recipe.learner_sources},
-                                         {"CUDA_SOURCES", &recipe.cuda_sources},
-                                         {"HOPPER_SOURCES", &recipe.hopper_sources},
-                                         {"LIBRARIES", &recipe.libraries},
-                                         {"CUDA_LIBRARIES", &recipe.cuda_libraries},
-                                         {"DEFINITIONS", &recipe.definitions},
-                                         {"FLAVORS", &flavors},
-                                         {"TESTS", &unused},
-                                         {"YIELDS_NAME", &unused},
-                                         {"SEALED", &unused},
-                                         {"OUTPUT_DIRECTORY", &unused}};
+  std::map<std::string, Words*> keywords{
+      {"SOURCES", &recipe.sources},           {"LEARNER_SOURCES", &recipe.learner_sources},
+      {"CUDA_SOURCES", &recipe.cuda_sources}, {"HOPPER_SOURCES", &recipe.hopper_sources},
+      {"LIBRARIES", &recipe.libraries},       {"CUDA_LIBRARIES", &recipe.cuda_libraries},
+      {"DEFINITIONS", &recipe.definitions},   {"FLAVORS", &flavors}};
   for (const Flavor flavor : recipe.flavors) {
     keywords["OBJECTS_" + to_string(flavor)] = &recipe.objects[flavor];
   }
@@ -115,6 +115,8 @@ Recipe parse_recipe(const Words& arguments, const std::string& folder) {
   for (const std::string& word : arguments) {
     if (const auto keyword = keywords.find(word); keyword != keywords.end()) {
       list = keyword->second;
+    } else if (is_plugin_keyword(word)) {
+      list = &unused;
     } else {
       list->push_back(word);
     }

@@ -12,6 +12,9 @@ Recipe read_recipe(const std::string& path);
 // them.
 Recipe parse_recipe(const std::vector<std::string>& arguments, const std::string& folder);
 
+// Whether gpuhost_add_plugin() takes this word as a keyword, such as SOURCES.
+bool is_plugin_keyword(const std::string& word);
+
 // The plugin's headers that this text of `file` includes itself.
 std::vector<std::string> headers_named_in(const Recipe& recipe, const std::string& file,
                                           const std::string& text);
@@ -22,9 +25,13 @@ std::vector<std::string> headers_of(const Recipe& recipe, std::vector<std::strin
 // All of its sources but those that a learner writes.
 std::vector<std::string> teachers_sources(const Recipe& recipe);
 
+inline bool is_header(std::string_view name) {
+  return name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh");
+}
+
 // Whether a file of this name lies outside the folder from which it is named.
 inline bool is_outside(std::string_view name) {
-  return name.starts_with("..") || name.starts_with('/');
+  return name == ".." || name.starts_with("../") || name.starts_with('/');
 }
 
 }  // namespace gpuhost

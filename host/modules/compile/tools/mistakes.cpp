@@ -95,7 +95,7 @@ BuildError explain_compile_error(const std::string& log, const SourceFile& sourc
       includes_in(source.text).empty()) {
     reason += "; write #include <gpuhost/exercise.hpp> at the top";
   } else if (source.is_learners && contains(reason, "No such file")) {
-    reason += "; only the files that the exercise asks for are used, so put all your code in them";
+    reason += "; a header of your own must lie beside or below this file, also in your hand-in";
   } else if (contains(reason, "override") && !source.is_learners) {
     reason +=
         "; the stages are setup(const gpuhost::Problem&), allocate(gpuhost::Device&), "

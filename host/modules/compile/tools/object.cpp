@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 namespace gpuhost {
@@ -132,8 +133,8 @@ std::string name_with_headers(Fingerprint inputs, const Words& headers) {
 // Errors in the source are worth remembering; a full disk or a missing header may pass.
 bool would_fail_again(const Supervised& run) {
   const auto has = [&](const char* part) { return contains(run.output, part); };
-  return run.signal == 0 && has("error:") && !has("fatal") && !has("internal compiler") &&
-         !has("out of memory") && !has("No space");
+  return run.signal == 0 && has("error:") && !has("fatal") &&
+         !looks_like_machines_fault(run.output);
 }
 
 // The compiler only warns of this, and the results would then name a value that the code never had.
@@ -152,10 +153,17 @@ void refuse_redefinition(const std::string& log, const std::string& macro) {
 
 }  // namespace
 
+bool looks_like_machines_fault(const std::string& log) {
+  return std::ranges::any_of(
+      std::array{"No space left", "quota exceeded", "signal", "out of memory",
+                 "internal compiler error", "Input/output error", "Resource temporarily"},
+      [&](const char* words) { return contains(log, words); });
+}
+
 Supervised run_tool(const Words& command, const std::string& folder, const Limits& limits) {
   console::detail(shell_words(command));
   Supervised run = supervise({command, folder, {{"LC_ALL", "C"}, {"TMPDIR", "."}}}, limits);
-  if (!run.excess.empty()) throw BuildError("the compiler " + run.excess, run.output);
+  if (!run.excess.empty()) throw LimitPassed("the compiler " + run.excess, run.output);
   return run;
 }
 

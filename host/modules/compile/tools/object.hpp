@@ -26,8 +26,16 @@ struct ObjectRecipe {
 HeldFile compile_object(const ObjectRecipe& recipe, const Toolchain& toolchain,
                         const BuildOptions& options);
 
-// Runs a compiler or linker in `folder`, with its messages in English. Throws a BuildError if it
-// passes a limit.
+// The tool took too long, or too much memory.
+class LimitPassed : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+// Whether a tool's log speaks of a full disk or the like. A learner's #error could print the same.
+bool looks_like_machines_fault(const std::string& log);
+
+// Runs a compiler or linker in `folder`, with its messages in English. Throws LimitPassed.
 Supervised run_tool(const std::vector<std::string>& command, const std::string& folder,
                     const Limits& limits);
 

@@ -27,7 +27,7 @@ using Words = std::vector<std::string>;
 
 std::string library_file(const std::string& name) { return library_folder() + "/" + name; }
 
-// What CMake noted when it built gpuhost; see CMakeLists.txt in this folder.
+// What CMake noted when it built gpuhost; see ../CMakeLists.txt.
 const Words& setting(const std::string& name) {
   static const auto settings = [] {
     const std::string path = library_file("toolchain.json");

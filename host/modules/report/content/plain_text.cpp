@@ -64,6 +64,8 @@ std::string xml_escaped(std::string_view text) {
   return escaped;
 }
 
+std::string first_line(std::string_view text) { return one_line(text.substr(0, text.find('\n'))); }
+
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) width += utf8proc_charwidth(take_character(text));

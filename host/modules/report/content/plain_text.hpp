@@ -16,6 +16,9 @@ std::string one_line(std::string_view text);
 // For XML and HTML, between tags or in an attribute in double quotes.
 std::string xml_escaped(std::string_view text);
 
+// Up to the first line feed, as one_line shows it.
+std::string first_line(std::string_view text);
+
 // The columns that it takes on a terminal.
 std::size_t display_width(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "host/modules/teach/downloads/download.hpp"
 
 #include "host/model/recipe.hpp"
+#include "host/modules/compile/recipes/read_recipe.hpp"
 #include "host/modules/teach/starters/submission.hpp"
 #include "host/system/fingerprint.hpp"
 #include "host/system/strings.hpp"
@@ -100,6 +101,7 @@ bool holds_a_class(const fs::path& folder, const std::vector<std::string>& wante
 bool is_a_class_under_one_name(const std::map<fs::path, Upload>& uploads,
                                const std::vector<std::string>& wanted) {
   int sources = 0;
+  int archives = 0;
   int as_wanted = 0;
   for (const auto& [entry, upload] : uploads) {
     if (upload.number == 0 || upload.id != uploads.begin()->second.id ||
@@ -107,9 +109,10 @@ bool is_a_class_under_one_name(const std::map<fs::path, Upload>& uploads,
       return false;
     }
     sources += static_cast<int>(is_cuda_file(entry));
+    archives += static_cast<int>(is_archive(entry));
     as_wanted += static_cast<int>(fs::path(wanted[0]).filename() == upload.file);
   }
-  return wanted.size() == 1 && sources > 1 && as_wanted != 1;
+  return (archives > 1 || (wanted.size() == 1 && sources + archives > 1)) && as_wanted != 1;
 }
 
 // Nor are lab_3_2024_ada.cu and lab_3_2024_bob.cu from Canvas, which never gives two files the same
@@ -169,14 +172,15 @@ void gather(Submission& submission, const fs::path& folder,
       submission.unused.push_back({as_given, "it cannot be read"});
     } else if (is_litter(name) || name.empty()) {
       submission.unused.push_back({as_given, "it is a hidden file"});
-    } else if (!taken.insert(lower_case(name)).second) {
-      submission.unused.push_back({as_given, "a later upload has the same name"});
     } else {
-      fs::copy_file(path, folder / name, fs::copy_options::skip_existing);
       // A header's number may be the learner's own, and so be in the #include.
-      if (name != upload.file &&
-          (name.ends_with(".h") || name.ends_with(".hpp") || name.ends_with(".cuh"))) {
+      const bool is_numbered_header = name != upload.file && is_header(name);
+      if (is_numbered_header)
         fs::copy_file(path, folder / upload.file, fs::copy_options::skip_existing);
+      if (taken.insert(lower_case(name)).second) {
+        fs::copy_file(path, folder / name, fs::copy_options::skip_existing);
+      } else if (!is_numbered_header) {
+        submission.unused.push_back({as_given, "a later upload has the same name"});
       }
     }
   }

@@ -69,7 +69,7 @@ std::map<std::string, std::string> failures_of(const Grade& grade) {
       const bool is_finding = finding != result.findings.end();
       if (!has_failed(result) || (cases != &grade.cases && !is_finding)) continue;
       if (!variants.insert(result.variant).second) continue;
-      const std::string line = one_line(result.message.substr(0, result.message.find('\n')));
+      const std::string line = first_line(result.message);
       failures.emplace(result.variant + " " + (is_finding ? finding->kind : gist_of(line)),
                        result.variant + ": " + line);
     }

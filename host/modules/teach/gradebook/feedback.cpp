@@ -14,9 +14,7 @@
 namespace gpuhost {
 namespace {
 
-std::string indented(const std::string& text) {
-  return "    " + replace_all(trim(text), "\n", "\n    ") + "\n";
-}
+std::string indented(const std::string& text) { return indented_lines(trim(text)); }
 
 std::string cases_text(const std::string& heading, const std::vector<CaseResult>& cases) {
   std::string text = cases.empty() ? "" : "\n" + heading + "\n";

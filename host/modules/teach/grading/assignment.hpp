@@ -15,6 +15,7 @@ struct Assignment {
   bool has_teachers_rubric = false;
 
   Arguments run_options;  // for every run: --plugin, and all that `grade` does not take itself
+  std::string backend = "auto";
   bool check = true;
   bool again = false;  // no earlier run counts
   int jobs = 1;

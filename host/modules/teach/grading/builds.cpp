@@ -1,12 +1,11 @@
 #include "host/modules/teach/grading/builds.hpp"
 
 #include "host/model/module_interfaces.hpp"
+#include "host/modules/compile/tools/object.hpp"
 #include "host/modules/teach/starters/scaffold.hpp"
 #include "host/system/console.hpp"
-#include "host/system/strings.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace gpuhost {
 namespace {
@@ -20,8 +19,10 @@ void build_for(const Pass& pass, const Recipe& recipe, const BuildOptions& optio
   const auto& compiler = load_module<Compiler>();
   try {
     compiler.compile(recipe, pass.target, options);
+  } catch (const LimitPassed&) {
+    throw;
   } catch (const BuildError& first) {
-    if (!pass.fallback || std::string_view(first.what()).starts_with("the compiler ")) throw;
+    if (!pass.fallback) throw;
     try {
       compiler.compile(recipe, *pass.fallback, options);
       return;
@@ -31,6 +32,8 @@ void build_for(const Pass& pass, const Recipe& recipe, const BuildOptions& optio
   }
   try {
     if (pass.helper) compiler.compile(recipe, *pass.helper, options);
+  } catch (const LimitPassed&) {
+    throw;
   } catch (const BuildError&) {
     return;  // the run does without it
   }
@@ -51,14 +54,6 @@ void require_working_compiler(Target target) {
         std::string("nobody is graded, since this machine cannot build even a correct exercise: ") +
         error.what());
   }
-}
-
-// These get only a second try, since a learner's #error could print the same words.
-bool looks_like_machines_fault(const std::string& log) {
-  return std::ranges::any_of(
-      std::array{"No space left", "quota exceeded", "signal", "out of memory",
-                 "internal compiler error", "Input/output error", "Resource temporarily"},
-      [&](const char* words) { return contains(log, words); });
 }
 
 // Builds the exercise's own files as if a learner had handed them in. Empty if that works.

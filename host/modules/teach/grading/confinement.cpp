@@ -154,10 +154,13 @@ Confinement::Confinement(const Assignment& assignment)
     console::warn(lack + "; `--confinement required` makes this an error");
   }
   ConfinementRules rules = rules_for(assignment);
-  folder_.write("submission", to_bytes(rules));
+  const auto write = [&](const char* name) {
+    for (std::string& path : rules.readable) path = fs::absolute(path);
+    folder_.write(name, to_bytes(rules));
+  };
+  write("submission");
   if (assignment.plugin.built) append(rules.readable, files_of(assignment.plugin));
-  for (std::string& path : rules.readable) path = fs::absolute(path);
-  folder_.write("solution", to_bytes(rules));
+  write("solution");
   set(true);
 }
 

@@ -66,6 +66,14 @@ std::string find_files(Grade& grade, const Recipe& recipe) {
   return "";
 }
 
+// `make handin` packs these for the teacher to read, so they are no sign of a mistake.
+bool is_packed_by_handin(const fs::path& file) {
+  const Arguments names{"Makefile", "notes.md", "results.json", "report.pdf", "report.html"};
+  std::error_code ignored;
+  return std::ranges::count(names, file.filename().string()) > 0 &&
+         fs::exists(file.parent_path() / "Makefile", ignored);
+}
+
 std::string why_unused(const std::string& name, const Grade& grade, const Recipe& recipe) {
   if (is_archive(name)) return "the files were found without unpacking it";
   if (grade.status == GradeStatus::ambiguous) return "the submission is ambiguous";
@@ -89,7 +97,8 @@ void account_for_files(Grade& grade, const Recipe& recipe) {
   for (const std::string& file : grade.files) used.insert(fs::weakly_canonical(file, ignored));
   try {
     for (const std::string& name : files_below(grade.path)) {
-      if (used.contains(fs::weakly_canonical(fs::path(grade.path) / name, ignored))) continue;
+      const fs::path file = fs::weakly_canonical(fs::path(grade.path) / name, ignored);
+      if (used.contains(file) || is_packed_by_handin(file)) continue;
       grade.unused.push_back({name, why_unused(name, grade, recipe)});
     }
   } catch (const SubmissionError&) {  // likewise for the folder

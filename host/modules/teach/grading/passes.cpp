@@ -1,6 +1,5 @@
 #include "host/modules/teach/grading/passes.hpp"
 
-#include "host/cli/run_options.hpp"
 #include "host/model/backend_kind.hpp"
 #include "host/modules/compile/jobs/processes.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
@@ -37,28 +36,23 @@ std::string why_it_failed(const GradingRun& run) {
 }
 
 // A built solution runs without nvcc, but the submissions could not follow it to a GPU or to `sim`.
-void fall_back_without_nvcc(Pass& pass) {
-  const GivenOptions given = OptionSet().add("", {backend_option()}).parse_known(pass.options);
-  if (given.text("backend", "auto") != "auto") return;
+std::string backend_to_ask_for(const Assignment& assignment) {
+  if (assignment.backend != "auto") return assignment.backend;
   const std::string lack = Toolchain::why_not({.flavor = Flavor::cuda, .simulated = true});
-  if (lack.empty()) return;
-  const auto flag = std::ranges::find(pass.options, "--backend");
-  if (flag != pass.options.end()) pass.options.erase(flag, flag + 2);
-  std::erase(pass.options, "--backend=auto");
-  append(pass.options, {"--backend", "cpu"});
-  if (!pass.checks) console::inform("grading on cpu, without speed and techniques, since " + lack);
+  if (lack.empty()) return "auto";
+  console::inform("grading on cpu, without speed and techniques, since " + lack);
+  return "cpu";
 }
 
 void choose_targets(Pass& pass, const DeviceInfo& device) {
   const BackendKind& backend = backend_kind(device.backend);
   pass.target = backend.target(pass.checks);
   pass.target.compute_capability = device.compute_capability;
-  const GivenOptions given = OptionSet().add("", {backend_option()}).parse_known(pass.options);
-  if (backend.is_simulator() && given.text("backend", "auto") == "auto") {
+  if (backend.is_simulator() && pass.backend == "auto") {
     pass.fallback = backend_kind("cpu").target(pass.checks);
-  } else if (!given.has("backend")) {
+  } else {
     // The submissions need not each find the back end out, and must not end up on another.
-    pass.options.insert(pass.options.begin(), {"--backend", backend.name});
+    pass.backend = backend.name;
   }
   // --check on the simulator adds a barely optimised build, and a GPU's run adds the simulator's.
   if (pass.checks ? backend.is_simulator() : !backend.emulated) {
@@ -77,14 +71,22 @@ std::string GradingRun::last_message() const {
   return start == std::string::npos ? "" : std::string(trim(output.substr(start + prefix.size())));
 }
 
+Arguments Pass::words() const {
+  Arguments all{"--backend", backend};
+  if (checks) all.emplace_back("--check");
+  append(all, options);
+  return all;
+}
+
 Passes::Passes(const Assignment& assignment, Confinement& confinement, const Records& records,
                bool has_gpu, Gradebook& book)
     : assignment_(assignment),
       confinement_(confinement),
       has_gpu_(has_gpu),
       has_solution_(assignment.plugin.built || holds_solution(assignment.recipe)) {
-  passes_.push_back(calibrate(false, records, book));
-  if (assignment.check) passes_.push_back(calibrate(true, records, book));
+  const std::string backend = backend_to_ask_for(assignment);
+  passes_.push_back(calibrate({false, backend}, records, book));
+  if (assignment.check) passes_.push_back(calibrate({true, backend}, records, book));
   book.checked = assignment.check;
 }
 
@@ -117,13 +119,13 @@ GradingRun Passes::run(const Pass& pass, const std::string& submission,
                        const Arguments& left_out) const {
   Arguments options{"--with", std::filesystem::absolute(submission)};
   for (const std::string& variant : left_out) append(options, {"--host:leave-out", variant});
-  append(options, pass.options);
+  append(options, pass.words());
   return run_gpuhost(options, pass.limits, false);
 }
 
-GradingRun Passes::run_solution(const Arguments& options) const {
+GradingRun Passes::run_solution(const Pass& pass) const {
   const Limits measured_only{0, std::numeric_limits<std::size_t>::max()};
-  return run_gpuhost(options, measured_only, true);
+  return run_gpuhost(pass.words(), measured_only, true);
 }
 
 bool Passes::is_good(const GradingRun& run) const {
@@ -133,26 +135,24 @@ bool Passes::is_good(const GradingRun& run) const {
 
 void Passes::require_working_machine(const Pass& pass) const {
   console::progress("trying the solution again");
-  const GradingRun run = run_solution(pass.options);
+  const GradingRun run = run_solution(pass);
   if (is_good(run)) return;
   throw MachineError("nobody is graded, since the exercise's own solution no longer passes here: " +
                      why_it_failed(run));
 }
 
-SolutionRun Passes::try_solution(const Arguments& options, bool checks) {
-  console::progress(checks ? "checking the solution" : "running the solution");
-  GradingRun run = run_solution(options);
+SolutionRun Passes::try_solution(const Pass& pass) {
+  console::progress(pass.checks ? "checking the solution" : "running the solution");
+  GradingRun run = run_solution(pass);
   // A plugin that was given as source may just have been compiled, which must not count.
-  if (is_good(run) && !assignment_.plugin.built) run = run_solution(options);
+  if (is_good(run) && !assignment_.plugin.built) run = run_solution(pass);
 
   // If the rules kept it from the GPU, `auto` would quietly take the simulator.
-  const bool may_have_lost_gpu = is_good(run) && has_gpu_ && run.results->run.device.emulated &&
-                                 std::ranges::none_of(options, [](const std::string& word) {
-                                   return word.starts_with("--backend");
-                                 });
+  const bool may_have_lost_gpu =
+      is_good(run) && has_gpu_ && run.results->run.device.emulated && pass.backend == "auto";
 
   if (confinement_.is_on() && (!is_good(run) || may_have_lost_gpu)) {
-    GradingRun free = confinement_.without_rules([&] { return run_solution(options); });
+    GradingRun free = confinement_.without_rules([&] { return run_solution(pass); });
     if (is_good(free) && (!is_good(run) || !free.results->run.device.emulated)) {
       confinement_.give_up(is_good(run) ? "it cannot use the GPU" : why_it_failed(run));
     }
@@ -161,19 +161,25 @@ SolutionRun Passes::try_solution(const Arguments& options, bool checks) {
   if (run.status == exit_bad_input) throw InputError(run.last_message());
   if (!is_good(run)) {
     console::relay(run.output);
-    throw MachineError("nothing is graded, since the exercise's own solution does not pass here" +
-                       std::string(checks ? " under --check; --no-check leaves that out" : ""));
+    throw MachineError(
+        "nothing is graded, since the exercise's own solution does not pass here" +
+        std::string(pass.checks ? " under --check; --no-check leaves that out" : ""));
+  }
+  // After its run on a GPU, the simulator counts each submission. The limits must allow for that.
+  if (!pass.checks && !run.results->run.device.emulated) {
+    Pass counting = pass;
+    counting.options.insert(counting.options.begin(), "--host:explain");
+    if (GradingRun counted = run_solution(counting); is_good(counted)) run = std::move(counted);
   }
   return {std::move(*run.results), run.seconds, run.peak_memory};
 }
 
-Pass Passes::calibrate(bool checks, const Records& records, Gradebook& book) {
-  Pass pass{checks, assignment_.run_options};
-  fall_back_without_nvcc(pass);
-  if (checks) pass.options.insert(pass.options.begin(), "--check");
+Pass Passes::calibrate(Pass pass, const Records& records, Gradebook& book) {
+  const bool checks = pass.checks;
+  pass.options = assignment_.run_options;
   const std::string what = checks ? "checked solution" : "solution";
   const std::optional<SolutionRun> recalled = records.solution_run(what);
-  const SolutionRun run = recalled ? *recalled : try_solution(pass.options, checks);
+  const SolutionRun run = recalled ? *recalled : try_solution(pass);
   if (!recalled && !confinement_.has_given_up()) records.keep(what, run);
 
   pass.due = run.results.cases;
@@ -182,9 +188,11 @@ Pass Passes::calibrate(bool checks, const Records& records, Gradebook& book) {
     if (!has_solution_) result.seconds = {};
   }
   (checks ? book.solution.checked_cases : book.solution.cases) = pass.due;
-  if (!checks) book.solution.run = run.results.run;
-  book.emulated = std::ranges::any_of(pass.due, &CaseResult::emulated);
-  book.estimated |= backend_kind(run.results.run.device.backend).is_simulator() && !checks;
+  if (!checks) {
+    book.solution.run = run.results.run;
+    book.emulated = std::ranges::any_of(pass.due, &CaseResult::emulated);
+    book.estimated = backend_kind(run.results.run.device.backend).is_simulator();
+  }
 
   const double usual_seconds =
       has_solution_ ? std::max(least_case_seconds, std::ceil(time_allowance * run.seconds))

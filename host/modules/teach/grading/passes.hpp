@@ -16,6 +16,7 @@ struct GradingRun : Supervised {
 
 struct Pass {
   bool checks = false;
+  std::string backend;
   Arguments options;
   double case_seconds = 0;
   Limits limits;
@@ -23,6 +24,8 @@ struct Pass {
   std::optional<Target> fallback;  // for a submission that does not build for the first
   std::optional<Target> helper;    // a further build that the run uses if it can
   std::vector<CaseResult> due;     // the cases that the solution has run
+
+  Arguments words() const;  // the first three as a command line
 };
 
 class Passes {
@@ -40,10 +43,10 @@ class Passes {
 
  private:
   GradingRun run_gpuhost(const Arguments& options, const Limits& limits, bool is_solution) const;
-  GradingRun run_solution(const Arguments& options) const;
+  GradingRun run_solution(const Pass& pass) const;
   bool is_good(const GradingRun& run) const;
-  SolutionRun try_solution(const Arguments& options, bool checks);
-  Pass calibrate(bool checks, const Records& records, Gradebook& book);
+  SolutionRun try_solution(const Pass& pass);
+  Pass calibrate(Pass pass, const Records& records, Gradebook& book);
 
   const Assignment& assignment_;
   Confinement& confinement_;

@@ -12,6 +12,7 @@
 
 #include <filesystem>
 #include <set>
+#include <tuple>
 
 namespace gpuhost {
 namespace {
@@ -36,6 +37,13 @@ void add_stamps(Fingerprint& print, const fs::path& root) {
   }
 }
 
+// What is kept of a Judgement, for both writing and reading it.
+auto fields_of(auto& judgement) {
+  return std::tie(judgement.status, judgement.message, judgement.log, judgement.cases,
+                  judgement.checked_cases, judgement.wall_seconds, judgement.why_stopped,
+                  judgement.explanations);
+}
+
 // Unlike JSON text, CBOR carries messages that are no UTF-8.
 std::string bytes_of(const Json& json) {
   std::string bytes;
@@ -48,7 +56,7 @@ std::string bytes_of(const Json& json) {
 Records::Records(const Assignment& assignment, const Arguments& gpus)
     : recalls_(!assignment.again) {
   Fingerprint& print = circumstances_;
-  print.add_all(gpus).add(processor_name()).add_all(assignment.run_options);
+  print.add_all(gpus).add(processor_name()).add_all(assignment.run_options).add(assignment.backend);
   print.add(fmt::format("{} {} {} {} {} {}", assignment.check, assignment.build_seconds,
                         assignment.case_seconds, assignment.memory, assignment.confinement == "off",
                         landlock_version()));
@@ -65,8 +73,8 @@ Records::Records(const Assignment& assignment, const Arguments& gpus)
   }
   for (const std::string& input : assignment.inputs) add_stamps(print, fs::absolute(input));
 
-  for (const std::string& library : assignment.recipe.libraries) {
-    add_stamps(print, assignment.recipe.path_of(library));
+  for (const auto& libraries : {assignment.recipe.libraries, assignment.recipe.cuda_libraries}) {
+    for (const std::string& name : libraries) add_stamps(print, assignment.recipe.path_of(name));
   }
 
   const Plugin& plugin = assignment.plugin;
@@ -100,27 +108,17 @@ std::optional<SolutionRun> Records::solution_run(const std::string& what) const 
 }
 
 void Records::keep(const std::string& what, const Judgement& judgement) const {
-  cache::store(
-      name_of(what),
-      bytes_of(Json::array({judgement.status, judgement.message, judgement.log, judgement.cases,
-                            judgement.checked_cases, judgement.wall_seconds, judgement.why_stopped,
-                            judgement.explanations})));
+  cache::store(name_of(what), bytes_of(fields_of(judgement)));
 }
 
 std::optional<Judgement> Records::judgement(const std::string& what) const {
   const std::string bytes = recall(what);
   if (bytes.empty()) return {};
   const Json list = Json::from_cbor(bytes);
-  using Cases = std::vector<CaseResult>;
-  using ByVariant = std::map<std::string, std::string>;
-  return Judgement{list[0],
-                   list[1],
-                   list[2],
-                   list[3].get<Cases>(),
-                   list[4].get<Cases>(),
-                   list[5],
-                   list[6].get<ByVariant>(),
-                   list[7].get<ByVariant>()};
+  Judgement judgement;
+  std::size_t next = 0;
+  std::apply([&](auto&... field) { (list.at(next++).get_to(field), ...); }, fields_of(judgement));
+  return judgement;
 }
 
 }  // namespace gpuhost

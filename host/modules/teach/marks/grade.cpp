@@ -28,7 +28,7 @@ double Judgement::seconds() const {
   return status == GradeStatus::ok ? sum : 0;
 }
 
-std::string Judgement::reason() const { return one_line(message.substr(0, message.find('\n'))); }
+std::string Judgement::reason() const { return first_line(message); }
 
 std::string to_string(Mark::Part part) {
   constexpr std::array names{"result", "check", "technique", "speed"};

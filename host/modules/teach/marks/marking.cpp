@@ -19,6 +19,13 @@ Cases cases_of(const std::string& variant, Cases cases) {
   return cases;
 }
 
+// A case that fails, as a starter's does, says nothing against the simulator.
+bool shows(const CaseResult& result, const std::string& technique) {
+  const auto found = std::ranges::find(result.techniques, technique, &Technique::name);
+  return found != result.techniques.end() &&
+         (found->state != Technique::State::unchecked || result.status != Status::ok);
+}
+
 class VariantMarker {
  public:
   VariantMarker(std::string variant, const Judgement& judgement, const Solution& solution,
@@ -59,8 +66,7 @@ class VariantMarker {
     const CaseResult* const own = find_twin(cases, due);
     if (own != nullptr && has_right_result(*own)) return "";
     if (own != nullptr && own->status != Status::skipped) {
-      return due.parameters().to_string() + ": " +
-             one_line(own->message.substr(0, own->message.find('\n')));
+      return due.parameters().to_string() + ": " + first_line(own->message);
     }
     const auto stopped = judgement_.why_stopped.find(variant_);
     return stopped != judgement_.why_stopped.end() ? stopped->second : "it did not run";
@@ -114,6 +120,9 @@ class VariantMarker {
     Mark mark = blank(Mark::Part::technique);
     mark.technique = name;
     if (solution_.run.device.backend == "cpu") return left_out(mark, "cpu cannot see techniques");
+    if (std::ranges::none_of(due_, [&](const CaseResult& due) { return shows(due, name); })) {
+      return left_out(mark, "the simulator could not run even the solution");
+    }
     bool is_met = false;
     for (const CaseResult& own : cases_of(variant_, judgement_.cases)) {
       const auto found = std::ranges::find(own.techniques, name, &Technique::name);

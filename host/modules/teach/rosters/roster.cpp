@@ -1,5 +1,6 @@
 #include "host/modules/teach/rosters/roster.hpp"
 
+#include "host/modules/report/content/plain_text.hpp"
 #include "host/modules/teach/rosters/matching.hpp"
 #include "host/system/strings.hpp"
 
@@ -43,32 +44,9 @@ Form read_form(const std::string& path, const Wish& wish) {
 // together. The tag in front also keeps a spreadsheet from taking the cell for a formula. Quotes
 // and backslashes are spelled out because PHP's reader of CSV takes \" for an escape.
 std::string comment_as_html(std::string_view comment) {
-  std::string html = "<pre>";
-  for (const char c : comment.substr(0, comment.find_last_not_of("\r\n") + 1)) {
-    switch (c) {
-      case '&':
-        html += "&amp;";
-        break;
-      case '<':
-        html += "&lt;";
-        break;
-      case '>':
-        html += "&gt;";
-        break;
-      case '"':
-        html += "&quot;";
-        break;
-      case '\\':
-        html += "&#92;";
-        break;
-      case '\n':
-        html += "<br>";
-        break;
-      default:
-        if (c == '\t' || static_cast<unsigned char>(c) >= ' ') html += c;
-    }
-  }
-  return html + "</pre>";
+  const std::string_view lines = comment.substr(0, comment.find_last_not_of("\r\n") + 1);
+  return "<pre>" + replace_all(replace_all(xml_escaped(lines), "\\", "&#92;"), "\n", "<br>") +
+         "</pre>";
 }
 
 // Canvas exports two decimals, and sees no change beyond them.

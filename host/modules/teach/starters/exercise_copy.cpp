@@ -60,8 +60,8 @@ FolderContents copy_sources(const Recipe& recipe, Copy what) {
     files[name] = what == Copy::with_solution ? read_source(recipe.path_of(name))
                                               : starter_source(recipe, name);
   }
-  if (const std::string rubric = read_starter_part(recipe, rubric_file); !rubric.empty()) {
-    files[rubric_file] = rubric;
+  for (const char* name : {rubric_file, make_defaults_file}) {
+    if (const std::string text = read_starter_part(recipe, name); !text.empty()) files[name] = text;
   }
   for (const Words* libraries : {&recipe.libraries, &recipe.cuda_libraries}) {
     for (const std::string& library : *libraries) {

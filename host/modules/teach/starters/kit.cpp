@@ -127,4 +127,9 @@ Recipe read_kit(const std::string& plugin_folder, const std::string& name) {
   return recipe;
 }
 
+Recipe teaching_recipe(const Plugin& plugin) {
+  return plugin.built ? read_kit(plugin.built->folder, plugin.built->name)
+                      : with_learner_sources(*plugin.recipe);
+}
+
 }  // namespace gpuhost

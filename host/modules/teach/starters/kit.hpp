@@ -2,7 +2,7 @@
 // and none of the solution: the starter, the headers that it includes, and the exercise as objects.
 #pragma once
 
-#include "host/model/recipe.hpp"
+#include "host/driver/plugin.hpp"
 
 namespace gpuhost {
 
@@ -14,5 +14,9 @@ bool is_shipped(const Recipe& kit);
 
 // Throws an InputError if the plugin has none.
 Recipe read_kit(const std::string& plugin_folder, const std::string& name);
+
+// How an exercise is built with a learner's files: from its source, or from the kit that lies
+// beside a built one. Throws an InputError if it leaves a learner nothing to write.
+Recipe teaching_recipe(const Plugin& plugin);
 
 }  // namespace gpuhost

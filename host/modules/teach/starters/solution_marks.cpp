@@ -39,6 +39,13 @@ bool is_mark(std::string_view line, std::string_view mark) {
 bool begins_solution(std::string_view line) { return is_mark(line, "BEGINSOLUTION"); }
 bool ends_solution(std::string_view line) { return is_mark(line, "ENDSOLUTION"); }
 
+// Whether the line's last `count` letters begin within a word, as "end" does in "append solution".
+bool begins_mid_word(std::string_view line, std::size_t count) {
+  std::size_t at = line.size();
+  while (count > 0) count -= is_letter(line[--at]) ? 1 : 0;
+  return is_lower(line[at]) && is_letter(line[at - 1]);
+}
+
 // A mark beside code, behind its label, or in other words. A comment that only speaks of the
 // solution has that in mid-sentence, and in small letters.
 bool has_stray_mark(std::string_view line) {
@@ -47,7 +54,8 @@ bool has_stray_mark(std::string_view line) {
   for (const std::string edge : {"BEGIN", "START", "END", "STOP"}) {
     for (const std::string& mark :
          {edge + "SOLUTION", edge + "OFSOLUTION", edge + "OFTHESOLUTION", "SOLUTION" + edge}) {
-      if (letters.starts_with(mark) || letters.ends_with(mark)) return true;
+      if (letters.starts_with(mark)) return true;
+      if (letters.ends_with(mark) && !begins_mid_word(line, mark.size())) return true;
     }
   }
   return !letters.empty() && (contains(line, "BEGIN SOLUTION") || contains(line, "END SOLUTION"));
