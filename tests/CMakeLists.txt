@@ -22,6 +22,10 @@ function(gpuhost_add_test_program name)
   set(program ${CMAKE_BINARY_DIR}/tests/bin/${stem})
   set(host_compiler ${CMAKE_CUDA_HOST_COMPILER})
   list(TRANSFORM host_compiler PREPEND -ccbin=)
+  # A simulator with AddressSanitizer can be loaded only into a program that has it too.
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[^ ]*address")
+    list(APPEND arg_FLAGS -Xcompiler=-fsanitize=address)
+  endif()
   add_custom_command(OUTPUT ${program}
     COMMAND ${CMAKE_CUDA_COMPILER} ${host_compiler} -std=c++17 -arch=sm_90 -lineinfo -cudart shared
       ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${program} ${arg_FLAGS}

@@ -29,4 +29,6 @@ int main(int, char** arguments) {
   if (way == "missing") cublasSdgmm(handle, CUBLAS_SIDE_LEFT, count, 1, x, count, x, 1, y, count);
   keep_positive<<<1, count>>>(y);
   cudaDeviceSynchronize();
+  cublasDestroy(handle);
+  curandDestroyGenerator(generator);
 }

@@ -176,6 +176,7 @@ void __cudaRegisterFunction(void** /*module*/, const char* stub, const char* nam
 unsigned __cudaPushCallConfiguration() { return 0; }
 cudaError_t __cudaPopCallConfiguration() { return cudaSuccess; }
 void** __cudaRegisterFatBinary() { return nullptr; }
+char __cudaInitModule() { return 1; }  // only unoptimised code refers to it
 void __cudaRegisterFatBinaryEnd() {}
 void __cudaUnregisterFatBinary() {}
 

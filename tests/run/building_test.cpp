@@ -134,6 +134,7 @@ TEST_CASE("device functions across files and cuBLAS need no option") {
       cublasCreate(&handle);
       float dot = 0;
       cublasSdot(handle, 4, x, 1, x, 1, &dot);
+      cublasDestroy(handle);
       std::printf("%g\n", dot);
     })");
   const Outcome run = run_whole("sim", {"main.cu", "triple.cu", "-arch=sm_35"}, {home.path()});

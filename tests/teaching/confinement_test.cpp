@@ -204,6 +204,9 @@ TEST_CASE("the compiler cannot include the solution or another submission") {
 }
 
 TEST_CASE("a submission leaves no process behind") {
+#ifdef __SANITIZE_ADDRESS__
+  return skip("a sanitized worker needs more than this test's memory limit");
+#endif
   const TemporaryFolder home;
   // Its child holds a lock on an input for as long as it lives, which is half a minute at most.
   const std::string lock = home.write("lock.txt", "");

@@ -29,6 +29,9 @@ std::string on_the_host(const std::string& besides) {
 }  // namespace
 
 TEST_CASE("one wrong kernel costs only its own points") {
+#ifdef __SANITIZE_ADDRESS__
+  return skip("a sanitized worker needs more than this test's memory limit");
+#endif
   const TemporaryFolder home;
   home.write("class/right.cu", pair_with());
   home.write("class/tail.cu", pair_with({{"if (i < n)", "if (i < n && i < 20000)"}}));

@@ -42,7 +42,10 @@ void play(const std::string& scene, int* values) {
   if (scene == "echo") {
     for (int letter = 0; (letter = std::getchar()) != EOF;) std::putchar(letter);
   }
-  if (scene == "where") std::printf("in %s\n", getcwd(nullptr, 0));
+  if (scene == "where") {
+    char folder[4096];
+    std::printf("in %s\n", getcwd(folder, sizeof folder));
+  }
   if (scene == "terminal") std::printf("terminal %d%d%d\n", isatty(0), isatty(1), isatty(2));
   if (scene == "pause") {
     signal(SIGTERM, [](int) { _exit(7); });
