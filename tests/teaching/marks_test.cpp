@@ -222,10 +222,14 @@ TEST_CASE("the autograder's zip grades where it is unpacked") {
   if (!has_command("python3")) return skip("needs Python, to unpack the zip");
   const TemporaryFolder home;
   home.write("data/in.txt", "1");
-  const Outcome written =
-      run_in(home, {"autograder", "lab.zip", "--plugin", "pair", "--backend", "cpu", "--no-check",
-                    "--seed", "918273645", "--input", "data/in.txt", "--allow-read", "data",
-                    "--rubric", home.write("r.ini", "result = 3\n")});
+  Arguments command{
+      "autograder",  "lab.zip",      "--plugin", "pair",      "--backend",
+      "cpu",         "--no-check",   "--seed",   "918273645", "--input",
+      "data/in.txt", "--allow-read", "data",     "--rubric",  home.write("r.ini", "result = 3\n")};
+#ifdef __SANITIZE_ADDRESS__
+  command.push_back("--memory-limit=4096");  // a sanitized worker needs more than Gradescope has
+#endif
+  const Outcome written = run_in(home, command);
   if (written.status == 3 && occurrences(written.err, "libarchive") > 0) {
     return skip("needs libarchive");
   }

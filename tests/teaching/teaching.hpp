@@ -11,7 +11,7 @@ namespace teaching {
 
 using gpuhost::testing::occurrences;
 
-inline std::string contents(const std::string& path) { return gpuhost::read_file(path, 1 << 24); }
+inline std::string contents(const std::string& path) { return gpuhost::read_file(path, 1 << 28); }
 
 // An optional module may have been built on a machine that has libraries which this one lacks.
 inline bool can_load(const std::string& module) {
