@@ -175,8 +175,9 @@ void gather(Submission& submission, const fs::path& folder,
     } else {
       // A header's number may be the learner's own, and so be in the #include.
       const bool is_numbered_header = name != upload.file && is_header(name);
-      if (is_numbered_header)
+      if (is_numbered_header) {
         fs::copy_file(path, folder / upload.file, fs::copy_options::skip_existing);
+      }
       if (taken.insert(lower_case(name)).second) {
         fs::copy_file(path, folder / name, fs::copy_options::skip_existing);
       } else if (!is_numbered_header) {

@@ -257,8 +257,9 @@ Use Operands::read(const Operand& operand, Type type, StateSpace address_space) 
   if ((value.type == pred) != (type == pred)) {
     throw BadCode("a predicate and a number are mixed up");
   }
-  if (type == pred)
+  if (type == pred) {
     return operand.negated ? converted(copy_predicate, value, pred, all_lanes) : value;
+  }
   if (slot_bytes(value.type) > slot_bytes(type)) return converted(narrowing_handler(), value, type);
   if (slot_bytes(value.type) < slot_bytes(type)) {
     return converted(extending_handler(type), value, type,

@@ -154,8 +154,9 @@ Handler integer_atomic(Type type) {
       return type.bits == 64 ? on_integers<what, std::int64_t> : on_integers<what, std::int32_t>;
     }
   }
-  if (type.bits == 16 && what == Atomic::compare_and_swap)
+  if (type.bits == 16 && what == Atomic::compare_and_swap) {
     return on_integers<Atomic::compare_and_swap, std::uint16_t>;
+  }
   if (type.bits < 32 || type.count != 1) throw Missing{};
   return type.bits == 64 ? on_integers<what, std::uint64_t> : on_integers<what, std::uint32_t>;
 }
