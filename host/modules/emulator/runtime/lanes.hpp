@@ -39,8 +39,11 @@ inline bool vote_passes(Collective kind, unsigned yes, unsigned group) {
 // A reduction over a group. `value_of(lane)` gives 64 bits, so that it can keep its type's sign.
 template <class ValueOf>
 std::int64_t reduce_lanes(Collective kind, unsigned group, ValueOf value_of) {
-  std::int64_t total = value_of(std::countr_zero(group));
-  for_each_bit(group & (group - 1), [&](int lane) {
+  std::int64_t total = kind == Collective::min       ? INT64_MAX
+                       : kind == Collective::max     ? INT64_MIN
+                       : kind == Collective::bit_and ? -1
+                                                     : 0;
+  for_each_bit(group, [&](int lane) {
     const std::int64_t value = value_of(lane);
     // clang-format off
     switch (kind) {
