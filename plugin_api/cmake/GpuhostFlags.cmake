@@ -37,8 +37,9 @@ set(GPUHOST_CUDA_FLAGS ${gpuhost_language_flags}
   -O3 -lineinfo -UNDEBUG --expt-relaxed-constexpr --extended-lambda -DFMT_USE_CONSTEXPR=1
   -Xcompiler=-fPIC,-fvisibility=hidden,-fvisibility-inlines-hidden,-g1,-gdwarf-4)
 
-# Before glibc 2.34, gpuhost::Library needs libdl. These flags come before the API on the line.
-set(gpuhost_link_flags -Wl,-z,defs -Wl,--push-state,--no-as-needed,-ldl,--pop-state)
+# Before glibc 2.34, parallel_for needs libpthread, and gpuhost::Library needs libdl. These flags come
+# before the API on the line.
+set(gpuhost_link_flags -pthread -Wl,-z,defs -Wl,--push-state,--no-as-needed,-ldl,--pop-state)
 set(GPUHOST_CPU_LINK_FLAGS ${gpuhost_link_flags})
 set(GPUHOST_CHECK_LINK_FLAGS ${gpuhost_link_flags} -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset
   -Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam)

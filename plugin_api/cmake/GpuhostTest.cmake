@@ -5,6 +5,7 @@
 function(gpuhost_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
   add_executable(${name} ${arg_SOURCES})
+  target_link_options(${name} PRIVATE -pthread)  # for std::thread, before glibc 2.34
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} gpuhost::testing)
   # A suite mostly waits for gpuhost, so optimising it would only lengthen the build.
   target_compile_options(${name} PRIVATE -O0)

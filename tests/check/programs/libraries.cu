@@ -62,7 +62,8 @@ int main(int words, char**) {
   int* data = values.data().get();
   void* arguments[] = {&data};
   scan_blocks<<<blocks, threads>>>(data);
-  cudaLaunchCooperativeKernel(sum_in_groups, blocks, threads, arguments);
+  cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(sum_in_groups), blocks, threads,
+                              arguments);
   reverse_through_barrier<<<blocks, threads>>>(data);
   return cudaDeviceSynchronize();
 }

@@ -105,7 +105,8 @@ __global__ void rotate(int* values) {
 SCENE(cooperative_launch) {
   Array values(200 * 64);
   void* arguments[] = {&values.data};
-  EXPECT(cudaLaunchCooperativeKernel(rotate, 200, 64, arguments) == cudaSuccess);
+  const auto* const kernel = reinterpret_cast<const void*>(rotate);
+  EXPECT(cudaLaunchCooperativeKernel(kernel, 200, 64, arguments) == cudaSuccess);
   EXPECT(values.is([](int i) { return (i + 300) % (200 * 64); }));
 }
 
