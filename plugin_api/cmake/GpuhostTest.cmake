@@ -22,7 +22,12 @@ function(gpuhost_add_test name)
   file(GENERATE OUTPUT $<TARGET_FILE:${name}>.plugin-path CONTENT "${folders}")
 
   include(${doctest_DIR}/doctest.cmake)
-  doctest_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES
+  # doctest 2.4.8 writes LABELS with no value, which would then swallow the first property.
+  set(label)
+  if(doctest_VERSION VERSION_EQUAL 2.4.8)
+    set(label ${name})
+  endif()
+  doctest_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES ${label}
     SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600
     ENVIRONMENT "GPUHOST_SOURCE_DIR=${CMAKE_SOURCE_DIR}")
 endfunction()

@@ -108,7 +108,11 @@ in_arm64_root() {
     CMAKE_TOOLCHAIN_FILE=/arm64.cmake "$@"
 }
 
-conda_toolchain() { conda_environment "$work/conda/$1" "${@:2}" "${conda_build_packages[@]}"; }
+# Tests call the compiler by its usual names, which must not lead to this machine's own.
+conda_toolchain() {
+  conda_environment "$work/conda/$1" "${@:2}" "${conda_build_packages[@]}"
+  for name in g++ c++; do ln -sf x86_64-conda-linux-gnu-g++ "$work/conda/$1/bin/$name"; done
+}
 
 # in_conda NAME [VARIABLE=value...] COMMAND... This machine's own nvcc stays out of sight.
 in_conda() {

@@ -153,6 +153,9 @@ TEST_CASE("a kernel may launch another with no option") {
       return cudaDeviceSynchronize();
     })");
   const Outcome run = run_whole("sim", {"a.cu"}, {home.path()});
+  if (run.err == Containing("Segmentation fault\ngpuhost: 'a' does not build: nvlink")) {
+    return skip("this CUDA's own linker crashes, as that of 12.0 does");
+  }
   CHECK_MESSAGE(run.out == "child of 1\nchild of 1\n", run.err);
 }
 
@@ -209,7 +212,10 @@ TEST_CASE("a gpuhost that was built without nvcc finds the one in the user's fol
                   fs::perms::owner_all);
   const Outcome run =
       run_command({home / "bin/gpuhost", "run", home.write("a.cu", seven), "--backend", "sim"},
-                  {"", {{"XDG_DATA_HOME", home / "data"}, {"XDG_CACHE_HOME", home / "cache"}}});
+                  {"",
+                   {{"XDG_DATA_HOME", home / "data"},
+                    {"XDG_CACHE_HOME", home / "cache"},
+                    {"GPUHOST_NVCC", ""}}});
   CHECK(run.err == Containing("does not build: error: this is the one"));
 }
 

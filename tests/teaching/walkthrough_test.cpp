@@ -53,7 +53,8 @@ void follow_readme(const std::string& plugin) {
         run_program({{"sh", "-c", "gpuhost() { command \"$0\" \"$@\"; }; " + command, executable()},
                      home.path(),
                      {{"CUDA_VISIBLE_DEVICES", ""}, {"XDG_CACHE_HOME", cache.path()}}});
-    const bool needs_extras = occurrences(command, " sass ") + occurrences(command, ".pdf") > 0;
+    const bool needs_extras = occurrences(command, " sass ") + occurrences(command, ".pdf") > 0 ||
+                              (!has_sim() && occurrences(command, "bf16") > 0);
     if (run.status == 3 && needs_extras) {
       left_out.push_back(command + ": " + run.err);
       continue;

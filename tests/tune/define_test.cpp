@@ -94,7 +94,8 @@ TEST_CASE("a value that could not reach the code is refused") {
   const std::string file = folder.write("mine.cu", "// UNUSED\n#define TILE 16\n" + kernel_text());
   const Outcome fixed = tiles({"--with", file, "--define", "TILE=64"});
   CHECK(fixed.status == 2);
-  CHECK(fixed.err == Containing("mine.cu:2: this sets TILE whatever --define says"));
+  CHECK(fixed.err == Containing("mine.cu:2:"));  // from g++ 14 on, a column follows
+  CHECK(fixed.err == Containing(": this sets TILE whatever --define says"));
   const Outcome unused = tiles({"--with", file, "--define", "UNUSED=1,2"});
   CHECK(unused.status == 2);
   CHECK(unused.err == Containing("uses the macro UNUSED"));

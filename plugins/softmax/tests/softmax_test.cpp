@@ -107,7 +107,8 @@ TEST_CASE("tuned holds a long row in a cluster and falls back where there are no
   CHECK(kernel("cpu", "20001") == Containing("softmax_one_block"));
   CHECK(kernel("cpu", "50257") == Containing("softmax_sum_pass"));
   if (!has_sim()) return skip("clusters need nvcc");
-  if (has_command("nvcc") && run_command({"nvcc", "--version"}).out == Containing("release 12.0")) {
+  if (run_command({"sh", "-c", "\"${CUDACXX:-nvcc}\" --version"}).out ==
+      Containing("release 12.0")) {
     return skip("clusters need CUDA 12.1");
   }
   CHECK(kernel("sim", "50257") == Containing("softmax_cluster"));

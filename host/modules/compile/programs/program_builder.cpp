@@ -238,7 +238,8 @@ class ProgramBuilder {
 
   HeldFile link(const Words& inputs) const {
     // With lazy binding, a call that the simulator lacks stops only a program that makes it.
-    Words command{toolchain_.cxx(), "-pthread", "-Wl,--as-needed,-z,lazy"};
+    // conda's linker cannot find the libraries that the emulator needs, though the loader can.
+    Words command{toolchain_.cxx(), "-pthread", "-Wl,--as-needed,-z,lazy,--allow-shlib-undefined"};
     append(command, recipe_.host_flags);
     for (const std::string& folder : recipe_.library_folders) {
       append(command, library_folder_words(folder));
