@@ -10,6 +10,10 @@ built_with=$(python3 -c 'import json, sys; print(*json.load(sys.stdin).get("nvcc
 nvcc=${GPUHOST_NVCC:-$(type -P "$built_with" "$XDG_DATA_HOME/gpuhost/cuda/bin/nvcc" nvcc || true)}
 nvcc=${nvcc%%$'\n'*}
 needs "${nvcc:-nvcc}"
+if [[ $("$nvcc" --version) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] < 12)); then
+  echo "SKIPPED: needs nvcc 12.0 or later"
+  exit 0
+fi
 
 # Python looks for the user's packages below HOME.
 PYTHONUSERBASE=$(python3 -c 'import site; print(site.getuserbase())')

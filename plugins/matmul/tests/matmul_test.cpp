@@ -59,6 +59,10 @@ std::size_t count_ok(const Outcome& outcome, const std::string& variant) {
   return count;
 }
 
+bool has_crashed_nvcc(const Outcome& outcome) {
+  return outcome.err == Containing("Segmentation fault\ngpuhost: 'matmul' does not build");
+}
+
 }  // namespace
 
 TEST_CASE("every float variant is right with sides of 1, odd sides, and aligned rows") {
@@ -134,6 +138,7 @@ TEST_CASE("one wrong term or element shows, in short sums and in long ones, in e
   // There is a fault for each number of rows from 2 to 7, and none for 8.
   const Outcome outcome = run_faulty({"--variant", "naive,wmma", "--type", "float,bf16", "--m",
                                       "2:8:1", "--n", "3", "--k", "2,33,50001"});
+  if (has_crashed_nvcc(outcome)) return skip("nvcc crashes on these kernels, as 12.0 does");
   CHECK(count_ok(outcome, "naive") == 3);
   CHECK(count_ok(outcome, "wmma") == (has_sim() ? 3 : 0));
   for (const CaseResult& result : outcome.cases) {
@@ -188,6 +193,7 @@ TEST_CASE("the reference judges every element, though it works out only the firs
 TEST_CASE("a right product without the rung's technique is wrong") {
   if (!has_sim()) return skip("it needs nvcc");
   const Outcome outcome = run_faulty({"--n", "128", "--k", "32"});
+  if (has_crashed_nvcc(outcome)) return skip("nvcc crashes on these kernels, as 12.0 does");
   CHECK(outcome.of("naive").status == Status::ok);
   CHECK(outcome.of("coalesced").message == Containing("ideal number of sectors"));
   CHECK(outcome.of("shared-tiles").message == Containing("uses shared memory"));

@@ -56,7 +56,7 @@ bool protect(const char* start, std::size_t bytes, int protection) {
 }
 
 struct PageGuard {
-  struct sigaction earlier {};
+  struct sigaction earlier[2]{};  // for SIGSEGV and SIGBUS
   std::vector<std::span<const char>> closed;
 
   // The processor does not tell where a device pointer has led. So `device_bit` is taken out of the
@@ -123,7 +123,8 @@ bool take_fault(const siginfo_t& info, Interrupted thread) {
   const bool is_device_access = !guard.suspects.empty();
   if (is_device_access) {
     if (!guard.finish_device_access(place, thread)) return false;
-  } else if (info.si_code == SEGV_ACCERR && is_shared_with_host(place) &&
+  } else if (info.si_signo == SIGSEGV && info.si_code == SEGV_ACCERR &&
+             is_shared_with_host(place) &&
              info.si_addr != reinterpret_cast<void*>(thread.instruction())) {
     open_pages(place, 1);
   } else {
@@ -143,7 +144,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   const int error = errno;
   const bool was_sent = info->si_code <= 0;
   if (was_sent || !take_fault(*info, {static_cast<ucontext_t*>(context)->uc_mcontext})) {
-    sigaction(signal, &the<PageGuard>().earlier, nullptr);  // which gets the fault when it recurs
+    // The handler from before gets the fault when it recurs.
+    sigaction(signal, &the<PageGuard>().earlier[signal == SIGBUS ? 1 : 0], nullptr);
     if (was_sent) raise(signal);
   }
   errno = error;
@@ -162,7 +164,9 @@ void start_page_guard() {
   struct sigaction action {};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO;
-  sigaction(SIGSEGV, &action, &the<PageGuard>().earlier);
+  sigaction(SIGSEGV, &action, &the<PageGuard>().earlier[0]);
+  // A device pointer raises this one instead, if the compiler has put it in x86's register rbp.
+  sigaction(SIGBUS, &action, &the<PageGuard>().earlier[1]);
   divert_system_calls();
 }
 
