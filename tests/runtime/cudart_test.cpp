@@ -72,18 +72,21 @@ std::string statements_for(const std::set<std::string>& theirs) {
   for (const char* name :
        {"error_codes", "device_types", "memory_types", "launch_types", "graph_types"}) {
     const std::string header = our_header(name);
-    std::string type;
+    std::string type;  // empty in a struct that the toolkit lacks
+    bool is_in_struct = false;
     for (const std::string_view line : split(header, '\n')) {
       const std::vector<std::string> words = words_of(line.substr(0, line.find_first_of("[;")));
       if (line.starts_with("struct ") || line.starts_with("union ")) {
-        type = line.ends_with('{') && theirs.contains(words[1]) ? words[1] : "";
+        is_in_struct = line.ends_with('{');
+        type = is_in_struct && theirs.contains(words[1]) ? words[1] : "";
         if (!type.empty()) text += "SIZE(" + type + ");\n";
       } else if (line.starts_with('}')) {
         type.clear();
+        is_in_struct = false;
       } else if (!type.empty() && line.ends_with(';') && !words.back().starts_with("reserved") &&
                  !words.back().empty()) {
         text += fmt::format("FIELD({}, {});\n", type, words.back());
-      } else if (type.empty() && !line.starts_with("using") && !line.starts_with("#")) {
+      } else if (!is_in_struct && !line.starts_with("using") && !line.starts_with("#")) {
         for (std::size_t i = line.starts_with("enum") ? 2 : 0; i < words.size(); ++i) {
           if (words[i].starts_with("cuda") && theirs.contains(words[i])) {
             text += "VALUE(" + words[i] + ");\n";
