@@ -22,5 +22,5 @@ gpuhost_add_test(host_tests
           modules_test.cpp control_groups_test.cpp
   LIBRARIES gpuhost_cli
   DEPENDS plugin_probe plugin_guards test_foreign test_future test_greeter)
-set_source_files_properties(discovery_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS GPUHOST_HAS_STATIC_BOOST=$<BOOL:${Boost_USE_STATIC_LIBS}>)
+target_compile_definitions(host_tests PRIVATE
+  GPUHOST_HAS_STATIC_BOOST=$<BOOL:${Boost_USE_STATIC_LIBS}>)

@@ -14,8 +14,9 @@ Outcome run_wish(const std::string& backend, const std::string& wish) {
 
 // The program has a loop that only waits, which the assembler of CUDA 12.0 cannot compile.
 bool skips_for_nvcc(const Outcome& outcome) {
-  if (outcome.err != Containing("Segmentation fault\ngpuhost: 'program' does not build"))
+  if (outcome.err != Containing("Segmentation fault\ngpuhost: 'program' does not build")) {
     return false;
+  }
   skip("nvcc crashes on this program, as 12.0 does");
   return true;
 }
