@@ -170,10 +170,12 @@ TEST_CASE(
   const std::string ours = described_with(our_headers());
   CHECK(split(theirs, '\n').size() > 600);
   for (const std::string_view line : split(theirs, '\n')) {
-    // CUDA 13 has lengthened two structs, 12.0 has fewer flags, and each release adds types of
+    // CUDA 13 has lengthened three structs, and 12.0 has fewer flags. Each release adds types of
     // nodes.
     const bool may_differ =
         line.starts_with("cudaDeviceProp size") || line.starts_with("cudaPointerAttributes size") ||
+        line.starts_with("cudaChildGraphNodeParams size") ||
+        line.starts_with("cudaGraphNodeParams.graph ") ||
         line.starts_with("cudaGraphNodeTypeCount") || line.starts_with("cudaDeviceMask ");
     if (line.empty() || (may_differ && toolkit.major() == 12)) continue;
     CHECK_MESSAGE(ours.find(fmt::format("\n{}\n", line)) != std::string::npos, line);
