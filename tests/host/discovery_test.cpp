@@ -86,7 +86,7 @@ TEST_CASE("a library runs from any path") {
 TEST_CASE("the executable links neither CUDA nor Cairo nor compiled Boost") {
   const Finished libraries = run_program({{"ldd", executable()}});
   CHECK(libraries.out == Containing("libc.so"));
-  for (const char* name : {"libcuda", "cairo", "libfmt"}) {
+  for (const char* name : {"cuda", "cairo", "libfmt"}) {
     CHECK(libraries.out.find(name) == std::string::npos);
   }
   if (GPUHOST_HAS_STATIC_BOOST == 0) return skip("the rest passed, but this Boost is only shared");

@@ -94,8 +94,9 @@ TEST_CASE("a value that could not reach the code is refused") {
   const std::string file = folder.write("mine.cu", "// UNUSED\n#define TILE 16\n" + kernel_text());
   const Outcome fixed = tiles({"--with", file, "--define", "TILE=64"});
   CHECK(fixed.status == 2);
-  CHECK(fixed.err == Containing("mine.cu:2:"));  // from g++ 14 on, a column follows
-  CHECK(fixed.err == Containing(": this sets TILE whatever --define says"));
+  const std::string words = ": this sets TILE whatever --define says";
+  const bool has_column = fixed.err == Containing("mine.cu:2:9" + words);  // from g++ 14 on
+  CHECK_MESSAGE((has_column || fixed.err == Containing("mine.cu:2" + words)), fixed.err);
   const Outcome unused = tiles({"--with", file, "--define", "UNUSED=1,2"});
   CHECK(unused.status == 2);
   CHECK(unused.err == Containing("uses the macro UNUSED"));
