@@ -149,11 +149,12 @@ class Histogram final : public gpuhost::Exercise {
   void allocate_tuned(gpuhost::Device& device) {
     counts_ = device.output<unsigned>("counts", shape_.bins);
     cleared_ = device.zeroed<unsigned>("cleared", 1);
+    tuned_blocks_ = tuned_blocks(values(), device.info());
     tuned_launches_ = 1;
   }
-  void tuned(const gpuhost::Launch& l) {
+  void tuned() {
     for (unsigned serial = 1; serial <= tuned_launches_; ++serial) {
-      count_tuned(values(), counts_.data(), cleared_.data(), serial, l.device);
+      count_tuned(values(), counts_.data(), cleared_.data(), serial, tuned_blocks_);
     }
   }
 
@@ -168,6 +169,7 @@ class Histogram final : public gpuhost::Exercise {
   gpuhost::OutputArray result_;
   gpuhost::Buffer<unsigned char> bytes_, storage_;
   gpuhost::Buffer<unsigned> counts_, cleared_;
+  unsigned tuned_blocks_ = 0;
   unsigned tuned_launches_ = 1;
 };
 

@@ -134,18 +134,25 @@ __global__ void __launch_bounds__(THREADS)
   table.merge(counts);
 }
 
+auto kernel_for(Values values) {
+  return values.bits == 8 ? count_values<std::uint8_t> : count_values<std::uint16_t>;
+}
+
 }  // namespace
 
-void count_tuned(Values values, unsigned* counts, unsigned* cleared, unsigned serial,
-                 const gpuhost::DeviceInfo& device) {
-  // No more blocks than run at once, since each one has a table to clear and to merge.
-  const auto kernel = values.bits == 8 ? count_values<std::uint8_t> : count_values<std::uint16_t>;
+// No more blocks than run at once, since each one has a table to clear and to merge.
+unsigned tuned_blocks(Values values, const gpuhost::DeviceInfo& device) {
   int at_once = 0;
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&at_once, kernel, THREADS, 0);
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&at_once, kernel_for(values), THREADS, 0);
   const std::size_t resident = device.multiprocessors * std::max(at_once, 1);
   constexpr std::size_t per_block = sizeof(uint4) * LOADS * THREADS;
   const std::size_t needed = gpuhost::divide_up(values.n * (values.bits / 8), per_block);
-  const auto blocks = static_cast<unsigned>(std::min(needed, resident));
+  return static_cast<unsigned>(std::min(needed, resident));
+}
+
+void count_tuned(Values values, unsigned* counts, unsigned* cleared, unsigned serial,
+                 unsigned blocks) {
+  const auto kernel = kernel_for(values);
   kernel<<<blocks, THREADS>>>(values, counts, cleared, serial);
 }
 
