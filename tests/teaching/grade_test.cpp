@@ -226,6 +226,26 @@ TEST_CASE("a compiler that does not finish is stopped") {
             "slow", "build-failed", "the compiler took more than");
 }
 
+TEST_CASE("the limit on a compiler also holds for the second build that --check makes") {
+  if (!has_sim() || !has_command("nvcc")) return skip("needs the simulator, and nvcc on PATH");
+  const TemporaryFolder home;
+  home.write("class/slow.cu", kernels_with(right_body));
+  // Only that build has -Xcicc. It fails at first, so that all other builds get into the cache.
+  const std::string nvcc =
+      home.write("nvcc", "#!/bin/sh\ncase \"$*\" in *-Xcicc*kernels.cu*) [ -e " + home / "hang" +
+                             " ] && sleep 60; exit 1;; esac\nexec nvcc \"$@\"\n");
+  std::filesystem::permissions(nvcc, std::filesystem::perms::owner_all);
+  const auto rows_with = [&](const std::string& limit) {
+    return rows_of(run_gpuhost({"grade", "class", "--plugin", "scale", "--backend", "sim", "--json",
+                                "-", "--confinement", "off", "--build-timeout", limit},
+                               {home.path(), {{"GPUHOST_NVCC", nvcc}}})
+                       .out);
+  };
+  check_row(rows_with("600"), "slow", "ok");
+  home.write("hang", "");
+  check_row(rows_with("2"), "slow", "build-failed", "the compiler took more than");
+}
+
 TEST_CASE("options replace the grading cases and a class that passes gives status 0") {
   const TemporaryFolder home;
   home.write("class/no-tail.cu", kernels_with("if (i < n / 256 * 256) out[i] = 3 * in[i] + 7;"));

@@ -115,6 +115,20 @@ TEST_CASE("a kernel that the simulator cannot run costs only its own points") {
   CHECK(rows.at("ada").at("score") == 34);
 }
 
+TEST_CASE("on a GPU times are real and work that the simulator cannot run is pointed out") {
+  if (!has_gpu()) return skip("needs a GPU");
+  const TemporaryFolder home;
+  const std::string reads_a_counter =
+      R"(int count; asm volatile("mov.u32 %0, %%pm0;" : "=r"(count));)";
+  home.write("class/ada.cu", pair_with({{plain_store, reads_a_counter + plain_store}}));
+  home.write("class/bob.cu", pair_with());
+  const Outcome run = grade_pair(home, "auto", {"--json", "-"});
+  INFO(run.err);
+  CHECK(nlohmann::json::parse(run.out).at("emulated") == false);
+  CHECK(run.err == Containing("the simulator cannot run the work of ada"));
+  CHECK(occurrences(run.err, "the simulator cannot run the work of") == 1);
+}
+
 TEST_CASE("grading again runs only what has changed and a new rubric runs nothing") {
   const TemporaryFolder home;
   home.write("class/ada/kernels.cu", pair_with({{first_line, first_line + "\n#include \"two.h\""},

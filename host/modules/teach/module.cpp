@@ -35,9 +35,7 @@ class TeachModule final : public Teacher {
   }
 
   Arguments with_own_headers(const Recipe& recipe, const Arguments& files) const override {
-    Arguments paths = files;
-    for (const auto& [name, path] : own_headers(recipe, files)) paths.push_back(path);
-    return paths;
+    return gpuhost::with_own_headers(recipe, files);
   }
 
   std::string advice(const Recipe& recipe, const Arguments& learner_files) const override {

@@ -54,4 +54,10 @@ std::map<std::string, std::string> own_headers(const Recipe& recipe,
   return headers;
 }
 
+std::vector<std::string> with_own_headers(const Recipe& recipe,
+                                          std::vector<std::string> learner_files) {
+  for (const auto& [name, path] : own_headers(recipe, learner_files)) learner_files.push_back(path);
+  return learner_files;
+}
+
 }  // namespace gpuhost

@@ -16,4 +16,8 @@ std::string read_learner_source(const std::string& path);
 std::map<std::string, std::string> own_headers(const Recipe& recipe,
                                                const std::vector<std::string>& learner_files);
 
+// The learner's files, and after them the paths of those headers.
+std::vector<std::string> with_own_headers(const Recipe& recipe,
+                                          std::vector<std::string> learner_files);
+
 }  // namespace gpuhost

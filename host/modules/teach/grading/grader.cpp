@@ -90,7 +90,7 @@ std::string why_unused(const std::string& name, const Grade& grade, const Recipe
 void account_for_files(Grade& grade, const Recipe& recipe) {
   std::error_code ignored;
   try {
-    for (const auto& [name, path] : own_headers(recipe, grade.files)) grade.files.push_back(path);
+    grade.files = with_own_headers(recipe, grade.files);
   } catch (const InputError&) {  // `find_files` has reported the file that cannot be read
   }
   std::set<fs::path> used;
