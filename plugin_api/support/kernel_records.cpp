@@ -46,6 +46,12 @@ void add_counts(KernelRecord& kernel, const KernelRecord& more, double factor) {
 
 }  // namespace
 
+std::string brief_kernel_name(const std::string& name, std::size_t longest) {
+  const std::size_t arguments = name.find('<');
+  if (name.size() <= longest || arguments == std::string::npos) return name;
+  return name.substr(0, arguments) + "<...>";
+}
+
 std::string largest_limit(const Estimate& estimate) {
   const std::vector<Parameters::Entry>& limits = estimate.limits.entries();
   // The launch comes on top of all the others, so it is the bound only where it is most of the

@@ -22,7 +22,7 @@ TEST_CASE("a count in place of bytes is told from a missing guard") {
   expect_words({"bytes", "1000"},
                {"element 250 (byte 1000) of the allocation at advised.cu:", "sizeof", "!guard"});
   expect_words({"bytes", "400000"}, {"sizeof", "!guard"});  // so far out that the launch stops
-  expect_words({"count", "1024"}, {"guard the access", "!sizeof"});
+  expect_words({"count", "1024"}, {"guard the access", "`i + 1 < n`", "!sizeof"});
   expect_words({"count", "2000"}, {"past the end", "!fix:"});
   expect_words({"memset", "1000"}, {"nothing has written", "sizeof"});
   expect_words({"memset", "2000"}, {"cudaMemset", "!sizeof", "!Device::"});
@@ -54,6 +54,10 @@ TEST_CASE("a byte offset is never shown as an index") {
 
 TEST_CASE("a race around a loop's barrier gets a second barrier and not the same one again") {
   expect_words({"loop"}, {"one iteration races with the next", "!between the two", "!short"});
+}
+
+TEST_CASE("a lost update of a volatile value is sent to an atomic, which no fence replaces") {
+  expect_words({"largest"}, {"use an atomic", "!signals with a flag"});
 }
 
 TEST_CASE("a finding shows its source line, which stays text in a report") {

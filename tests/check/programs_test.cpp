@@ -29,6 +29,36 @@ TEST_CASE("output straight from guarded memory is whole, and is reported") {
   CHECK(first_kind(outcome) == "host-race");
 }
 
+std::string kind_in_unwritten(const Arguments& scene, const std::string& backend) {
+  return first_kind(check_scene(scene, {"--backend", backend}, "", "unwritten.cu"));
+}
+
+TEST_CASE("a struct's padding may be copied unwritten, but data may not") {
+  for (const std::string& backend : emulators()) {
+    INFO(backend);
+    CHECK(kind_in_unwritten({"padding"}, backend) == "");
+    for (const std::string scene : {"whole-struct", "used-member", "last-element", "one-byte"}) {
+      CHECK_MESSAGE(kind_in_unwritten({scene}, backend) == "uninitialized-read", scene);
+    }
+  }
+}
+
+TEST_CASE("a copy to the host fails for one missing thread, and is noted from a gap of 16 bytes") {
+  for (const std::string& backend : emulators()) {
+    INFO(backend);
+    CHECK(kind_in_unwritten({"tail"}, backend) == "uninitialized-copy");
+    CHECK(kind_in_unwritten({"gap", "4"}, backend) == "");
+    CHECK(kind_in_unwritten({"gap", "5"}, backend) == "partly-written-copy");
+  }
+}
+
+TEST_CASE("a vote does not order a volatile store") {
+  for (const std::string& backend : emulators()) {
+    CHECK_MESSAGE(first_kind(check_scene({"vote"}, {"--backend", backend})) == "shared-race",
+                  backend);
+  }
+}
+
 Outcome check_queued(const std::string& scene, const std::string& backend = "sim") {
   return check_scene({scene}, {"--backend", backend}, "", "queued.cu");
 }
@@ -40,6 +70,11 @@ TEST_CASE("a flag orders the host or another stream only if that reads it") {
     CHECK(first_kind(check_queued("flag-unread", backend)) == "host-race");
     CHECK(check_queued("between-streams", backend).status == 0);
   }
+}
+
+TEST_CASE("a kernel that reads volatile data has not waited for the host") {
+  if (!has_sim()) return skip("needs the simulator");
+  CHECK(first_kind(check_queued("volatile-data")) == "host-race");
 }
 
 TEST_CASE("closed pages do not crash a program that has its own ways with signals") {

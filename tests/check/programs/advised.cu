@@ -66,6 +66,19 @@ __global__ void take_while_left(int* left, int* taken) {
   if (*left > -5 && atomicAdd(left, -1) > -5) atomicAdd(taken, 1);
 }
 
+__global__ void swap_across_vote(int* data) {
+  __shared__ volatile int values[32];
+  values[threadIdx.x] = 0;
+  __syncwarp();
+  values[threadIdx.x] = data[threadIdx.x] + 1;
+  const int any = __any_sync(~0U, data[threadIdx.x] > 0);
+  data[threadIdx.x] = values[31 - threadIdx.x] + any;
+}
+
+__global__ void keep_largest(volatile int* largest) {
+  if (static_cast<int>(blockIdx.x) + 1 > *largest) *largest = blockIdx.x + 1;
+}
+
 template <class T>
 T* zeros(std::size_t count) {
   T* memory = nullptr;
@@ -152,6 +165,8 @@ int main(int count, char** words) {
   if (scene == "saved") std::fwrite(square_managed(), sizeof(int), managed_count, stdout);
   if (scene == "loop") rotate_twice<<<1, 64, 64 * sizeof(int)>>>(zeros<int>(64));
   if (scene == "take") take_while_left<<<2, 2>>>(zeros<int>(1), zeros<int>(1));
+  if (scene == "vote") swap_across_vote<<<1, 32>>>(zeros<int>(32));
+  if (scene == "largest") keep_largest<<<8, 1>>>(zeros<int>(1));
   if (scene == "follow") std::printf("%d\n", *zeros<int>(1));
   if (scene == "unset") add_up<<<1, 1>>>(zeros<int>(4), zeros<int>(1));
   if (scene == "bytes-as-doubles") stage_doubles<<<1, 32>>>(zeros<int>(32));

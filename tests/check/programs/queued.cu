@@ -9,6 +9,8 @@
 __global__ void fill(int* data) { data[threadIdx.x] = 7; }
 __global__ void add_up(const int* data, int* total) { atomicAdd(total, data[threadIdx.x]); }
 
+__global__ void twice(const volatile int* from, int* to) { *to = 2 * *from; }
+
 __global__ void publish(int* data, int* flag) {
   *data = 7;
   __threadfence_system();
@@ -53,6 +55,10 @@ int main(int /*count*/, char** words) {
     for (int i = 0; i < 300; ++i) fill<<<1, 1, 0, first>>>(data);
     add_up<<<1, 1, 0, second>>>(data + 8, total);
     return cudaDeviceSynchronize();
+  }
+  if (scene == "volatile-data") {
+    twice<<<1, 1, 0, first>>>(flag, data);
+    return *data;
   }
   publish<<<1, 1, 0, first>>>(data, flag);
   if (scene == "between-streams") {

@@ -20,7 +20,6 @@ constexpr Defect out_of_bounds{"out-of-bounds"};
 constexpr Defect misaligned{"misaligned"};
 constexpr Defect constant_write{"constant-write"};
 constexpr Defect host_pointer{"host-pointer", Defect::Weight::symptom};
-constexpr Defect device_pointer{"device-pointer"};
 
 class Bounds final : public Analysis {
  public:
@@ -128,14 +127,7 @@ void Bounds::host_access(const Place& place, std::size_t /*bytes*/, AccessKind k
   if (region.layout.space == Space::managed) return;
   const char* const verb = is_store(kind) ? "write" : "read";
   findings_.add({&device_pointer, &region, site}, [&] {
-    return Findings::Text{fmt::format("{} of {} in the device's {} by the host", verb,
-                                      region.element(place.offset), region.memory()),
-                          {{verb, site, "outside any kernel"}},
-                          region.is_buffer
-                              ? "copy it, with Buffer::read, Buffer::write or cudaMemcpy"
-                          : region.layout.space == Space::global
-                              ? "copy it with cudaMemcpy, or allocate it with cudaMallocManaged"
-                              : "copy it, with cudaMemcpyToSymbol or cudaMemcpyFromSymbol"};
+    return device_pointer_text(place, verb, {verb, site, "outside any kernel"});
   });
 }
 

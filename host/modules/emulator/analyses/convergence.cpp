@@ -31,7 +31,8 @@ class Convergence final : public Analysis {
  public:
   explicit Convergence(Findings& findings) : findings_(findings) {}
 
-  // An engine that can tell those two apart runs one block at a time.
+  // Only `cpu` tells a `return` from reaching the kernel's end. It runs one block at a time, so one
+  // array is enough.
   void begin_block(const Block&, std::span<const Region* const>) override { ran_to_end_ = {}; }
 
   void end_threads(const Block&, Lanes lanes, bool ran_to_end) override {

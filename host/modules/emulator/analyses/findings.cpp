@@ -1,6 +1,7 @@
 #include "host/modules/emulator/analyses/findings.hpp"
 
 #include <fmt/core.h>
+#include <gpuhost/support/kernel_records.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -19,14 +20,12 @@ namespace {
 // The text of "/home/me/kernel.cu:12". Empty if it cannot be read.
 std::string source_at(const std::string& place) {
   constexpr std::size_t most_bytes = 160;
-  const std::size_t colon = place.rfind(':');
+  const auto [path, number] = file_and_line(place);
   std::error_code no_file;
-  if (colon == place.npos || !std::filesystem::is_regular_file(place.substr(0, colon), no_file)) {
-    return "";
-  }
-  std::ifstream file(place.substr(0, colon));
+  if (!std::filesystem::is_regular_file(path, no_file)) return "";
+  std::ifstream file(path);
   std::string line;
-  for (long left = std::strtol(&place[colon + 1], nullptr, 10); left > 0; --left) {
+  for (unsigned left = number; left > 0; --left) {
     if (!std::getline(file, line)) return "";
   }
   line = std::string(trim(line));
@@ -51,12 +50,18 @@ std::string describe_element(const Place& place, std::ptrdiff_t bytes) {
                      offset / bytes, offset, row, region->name, region->memory());
 }
 
-std::string in_kernel(const Grid& grid) {
-  constexpr std::size_t longest_name = 60;  // a library's template arguments can fill a screen
-  const std::size_t arguments = grid.name.find('<');
-  const bool is_cut = grid.name.size() > longest_name && arguments != std::string::npos;
-  return ", in kernel " + (is_cut ? grid.name.substr(0, arguments) + "<...>" : grid.name);
+Findings::Text device_pointer_text(const Place& place, const char* verb, Findings::Step step) {
+  const Region& region = *place.region;
+  return {fmt::format("{} of {} in the device's {} by the host", verb, region.element(place.offset),
+                      region.memory()),
+          {std::move(step)},
+          region.is_buffer ? "copy it, with Buffer::read, Buffer::write or cudaMemcpy"
+          : region.layout.space == Space::global
+              ? "copy it with cudaMemcpy, or allocate it with cudaMallocManaged"
+              : "copy it, with cudaMemcpyToSymbol or cudaMemcpyFromSymbol"};
 }
+
+std::string in_kernel(const Grid& grid) { return ", in kernel " + brief_kernel_name(grid.name); }
 
 std::string Findings::message_of(const Entry& entry, const std::map<Site, std::string>& lines) {
   auto [message, steps, fix] = entry.text;

@@ -29,7 +29,8 @@ struct Defect {
 
 inline constexpr Site no_site{~0U};
 
-// It is only compared, since the region may be gone.
+// A key for the array behind a region: all blocks' copies of a __shared__ array have the same one.
+// Only compare it, since the region may have been freed.
 inline const void* identity_of(const Region* region) {
   return region != nullptr && region->original != nullptr ? region->original : region;
 }
@@ -104,6 +105,10 @@ class Findings {
   std::vector<Entry> entries_;
   std::map<std::string, std::string> sources_;  // the text of the lines that have been shown
 };
+
+// For host code that has followed a pointer to device memory, where `step` says.
+inline constexpr Defect device_pointer{"device-pointer"};
+Findings::Text device_pointer_text(const Place& place, const char* verb, Findings::Step step);
 
 // Like `describe`, but where that gives only bytes, this starts with the index that the kernel
 // probably used: "element 32 (byte 128) of tile in shared memory". It names any size but 4 bytes.

@@ -1,5 +1,6 @@
 // Finds reads of memory that nothing has written.
 #include <fmt/core.h>
+#include <gpuhost/text.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -90,11 +91,17 @@ class Initialisation final : public Analysis {
     if (region.layout.space == Space::constant) return;
     const bool stores = is_store(request.kind);
     const bool loads = !stores || (is_atomic(request.kind) && request.effect != Effect::overwrites);
-    if (loads &&
-        (!region.layout.may_have_padding || unwritten_.all(region, offset, request.bytes))) {
-      report(block, request, touch);
-    }
+    if (loads && !may_be_padding(region, offset, request)) report(block, request, touch);
     if (stores) unwritten_.mark(region, offset, request.bytes, true);
+  }
+
+  // A copy of a struct reads its padding too, together with a member or in a load of its own. An
+  // atomic works on one number, except that a swap may stand in for an atomic on a single byte.
+  bool may_be_padding(const Region& region, std::size_t offset, const Request& request) const {
+    const bool updates_number = is_store(request.kind) && request.effect != Effect::swaps;
+    if (!region.layout.may_have_padding || updates_number) return false;
+    return request.purpose == Purpose::rest_of_struct ||
+           !unwritten_.all(region, offset, request.bytes);
   }
 
   [[gnu::cold]] void report(const Block& block, const Request& request, Touch touch) {
@@ -125,9 +132,9 @@ class Initialisation final : public Analysis {
     const std::size_t filled = last_fill_[region.slot];
     if (offset >= filled && filled * size == region.layout.bytes) {
       return fmt::format(
-          "a copy or a memset wrote {0} bytes of it, but it has {0} elements; give that call "
-          "count * sizeof(element)",
-          filled);
+          "a copy or a memset wrote {} of it, but it has {}; give that call count * "
+          "sizeof(element)",
+          count_of(filled, "byte"), count_of(filled, "element"));
     }
     return region.is_buffer
                ? "write it first, or ask for the buffer with Device::zeroed"

@@ -64,7 +64,8 @@ std::string Overrun::advice(const Grid& grid) const {
         region_.layout.bytes, size_,
         lacks_guard(grid) ? ", or if its size is right, " + guard : "");
   }
-  return lacks_guard(grid) ? guard + "; the last block usually has threads to spare" : "";
+  if (!lacks_guard(grid)) return "";
+  return guard + "; the last block usually has threads to spare, and `x[i + 1]` needs `i + 1 < n`";
 }
 
 // An int that overflows comes out 2^32 too low. It may have counted elements or bytes.

@@ -100,14 +100,6 @@ int knee_warps(const CountedLaunch& launch, const Model& model) {
   return enough;
 }
 
-// "/home/me/kernel.cu:12". Without -lineinfo there is no such thing, and both parts are empty.
-std::pair<std::string, unsigned> place_of(Site site, Sites& sites) {
-  const std::string text = sites.origin(site).line;
-  const std::size_t colon = text.rfind(':');
-  if (colon == std::string::npos) return {};
-  return {text.substr(0, colon), std::strtoul(text.c_str() + colon + 1, nullptr, 10)};
-}
-
 void add_lines(const Launched& launch, Sites& sites, KernelRecord& record) {
   std::map<Site, LineCounts> by_site;
   for (const Labour& labour : launch.labour) {
@@ -118,7 +110,7 @@ void add_lines(const Launched& launch, Sites& sites, KernelRecord& record) {
   std::map<std::pair<std::string, unsigned>, LineCounts> by_place;
   for (const auto& [site, part] : by_site) {
     if (part.counts.instructions == 0) continue;
-    LineCounts& line = by_place[place_of(site, sites)];
+    LineCounts& line = by_place[file_and_line(sites.origin(site).line)];
     line.counts += scaled_up(part.counts, launch.model, launch.seating);
     line.seconds += part.seconds;
   }
@@ -129,7 +121,7 @@ void add_lines(const Launched& launch, Sites& sites, KernelRecord& record) {
 
   std::vector<Waste> wastes;
   for (auto& [waste, site] : find_wastes(launch)) {
-    if (site) std::tie(waste.file, waste.line) = place_of(*site, sites);
+    if (site) std::tie(waste.file, waste.line) = file_and_line(sites.origin(*site).line);
     wastes.push_back(std::move(waste));
   }
   add_wastes(record.estimate.value().wastes, wastes);

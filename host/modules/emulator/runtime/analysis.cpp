@@ -1,6 +1,7 @@
 // The analyses that are switched on.
 #include "host/modules/emulator/runtime/analysis.hpp"
 
+#include <cstdlib>
 #include <utility>
 
 #include "host/modules/emulator/runtime/memory.hpp"
@@ -21,6 +22,12 @@ void start_analyses(std::vector<std::unique_ptr<Analysis>> list) {
 std::unique_lock<std::recursive_mutex> lock_events() {
   static std::recursive_mutex mutex;
   return std::unique_lock(mutex);
+}
+
+std::pair<std::string, unsigned> file_and_line(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos) return {};
+  return {text.substr(0, colon), std::strtoul(text.c_str() + colon + 1, nullptr, 10)};
 }
 
 const char* name_of(AccessKind kind) {

@@ -14,6 +14,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/modules/emulator/runtime/grid.hpp"
@@ -23,6 +24,10 @@ namespace gpuhost::emulator {
 
 // A place in the user's code, such as one load or one barrier. An engine numbers them from 0.
 enum class Site : std::uint32_t {};
+
+// Takes "/home/me/kernel.cu:12" apart. Without -lineinfo there is no line, and both parts are
+// empty.
+std::pair<std::string, unsigned> file_and_line(const std::string& text);
 
 // What an engine knows of its sites.
 class Sites {
@@ -65,7 +70,12 @@ const char* name_of(AccessKind kind);
 enum class Effect { usual, swaps, overwrites, keeps_extreme };
 
 // What the code goes on to do with a value that it has read. An engine may be unable to tell.
-enum class Purpose : unsigned { unknown, none, data, compared, only_compared };
+// `rest_of_struct` is data that is only copied, along with a struct's earlier members.
+enum class Purpose : unsigned { unknown, none, data, rest_of_struct, compared, only_compared };
+
+inline bool is_data(Purpose purpose) {
+  return purpose == Purpose::data || purpose == Purpose::rest_of_struct;
+}
 
 // One thread's part in a request. Threads are numbered within their block.
 struct Touch {

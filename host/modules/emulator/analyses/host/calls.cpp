@@ -28,7 +28,6 @@ constexpr Defect failed_call{"failed-call"};
 constexpr Defect failed_launch{"failed-launch"};
 constexpr Defect copy_direction{"copy-direction"};
 constexpr Defect host_argument{"host-pointer", Defect::Weight::cause};
-constexpr Defect device_access{"device-pointer"};
 
 // Programs, and Thrust and CUB above all, ask what the device can do and go on if the call fails.
 bool is_misuse(const std::string& call, cudaError_t code) {
@@ -129,11 +128,9 @@ class Calls final : public HostAnalysis {
             const std::string& line) override {
     const Region& region = *place.region;
     if (region.layout.space == Space::managed) return;
-    findings_.add({&device_access, identity_of_text(line)}, [&] {
-      return Findings::Text{fmt::format("{} of {} in the device's {} by the host", name_of(kind),
-                                        region.element(place.offset), region.memory()),
-                            {{fmt::format("{} at {} outside any kernel", name_of(kind), line)}},
-                            "copy it with cudaMemcpy, or allocate it with cudaMallocManaged"};
+    findings_.add({&device_pointer, identity_of_text(line)}, [&] {
+      return device_pointer_text(place, name_of(kind),
+                                 {fmt::format("{} at {} outside any kernel", name_of(kind), line)});
     });
   }
 

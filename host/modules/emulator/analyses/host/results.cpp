@@ -50,21 +50,21 @@ class CopiedResults final : public HostAnalysis {
     copied_.bytes += bytes;
     copied_.has_written |= !unwritten_.all(region, from.offset, bytes);
     if (copied_.gap != no_gap || !unwritten_.any(region, from.offset, bytes)) return;
-    copied_.gap = find_gap(region, from.offset, from.offset + bytes);
-    copied_.before_gap = copied_.gap - from.offset;
-    copied_.is_tail = copied_.gap != no_gap &&
-                      !unwritten_.any(region, from.offset, copied_.before_gap) &&
-                      unwritten_.all(region, copied_.gap, bytes - copied_.before_gap);
+    // Each thread has written one element, and the threads were too few.
+    const Writer& writer = writers_[region.slot];
+    const std::size_t covered = writer.threads * writer.bytes;
+    copied_.lacks_threads = writer.threads > 1 && covered < bytes &&
+                            !unwritten_.any(region, from.offset, covered) &&
+                            unwritten_.all(region, from.offset + covered, bytes - covered);
+    copied_.gap = copied_.lacks_threads ? from.offset + covered
+                                        : find_gap(region, from.offset, from.offset + bytes);
   }
 
   void end_task(const Task& task) override {
     if (copied_.gap == no_gap || task.what != copy_task) return;
     const Region& region = *copied_.region;
     const Writer& writer = writers_[region.slot];
-    // Each thread has written one element, and the threads were too few.
-    const bool lacks_threads = copied_.is_tail && writer.threads > 1 &&
-                               copied_.before_gap == writer.threads * writer.bytes;
-    const bool fails = !copied_.has_written || lacks_threads;
+    const bool fails = !copied_.has_written || copied_.lacks_threads;
     findings_.add({fails ? &unwritten_copy : &partly_written_copy, &region}, [&] {
       Findings::Text text{
           fmt::format("copy to the host of {}, which nothing has written",
@@ -73,7 +73,7 @@ class CopiedResults final : public HostAnalysis {
           copied_.has_written ? "this is harmless if the host uses only the part that was written"
                               : "no copied byte was written; see whether the kernel ran, and was "
                                 "given this memory"};
-      if (lacks_threads) {
+      if (copied_.lacks_threads) {
         text.steps.push_back({"write", writer.site,
                               fmt::format("by kernel {}, whose {} threads end just before it",
                                           writer.kernel, writer.threads)});
@@ -101,18 +101,22 @@ class CopiedResults final : public HostAnalysis {
     const Region* region = nullptr;
     std::size_t bytes = 0;
     bool has_written = false;
-    std::size_t gap = no_gap;    // where the first one starts
-    std::size_t before_gap = 0;  // the bytes of its row
-    bool is_tail = false;        // those are written, and the rest of the row is not
+    std::size_t gap = no_gap;  // where the first one starts
+    bool lacks_threads = false;
   };
 
   // The start of the first unwritten bytes that cannot be padding.
   std::size_t find_gap(const Region& region, std::size_t first, std::size_t end) const {
     if (unwritten_.all(region, first, end - first)) return first;
-    for (std::size_t at = first; at + longest_padding <= end; at += longest_padding) {
-      if (!unwritten_.all(region, at, longest_padding)) continue;
-      while (at > first && unwritten_.any(region, at - 1, 1)) --at;
-      return at;
+    // Wherever a gap starts, it holds one of these pieces whole.
+    constexpr std::size_t piece = longest_padding / 2;
+    for (std::size_t at = first; at + piece <= end; at += piece) {
+      if (!unwritten_.all(region, at, piece)) continue;
+      std::size_t start = at;
+      while (start > first && unwritten_.any(region, start - 1, 1)) --start;
+      if (start + longest_padding <= end && unwritten_.all(region, start, longest_padding)) {
+        return start;
+      }
     }
     return no_gap;
   }

@@ -35,6 +35,7 @@ constexpr Defect partial_check{"partial-check", Defect::Weight::note};
 // For each region. A program that never waits would otherwise fill the memory.
 constexpr std::size_t most_footprints = 256;
 
+// A task, and whether it has made a fence for the whole device. Its footprints share it.
 struct Walker {
   Task task;
   bool has_fenced = false;
@@ -132,7 +133,7 @@ class StreamRaces final : public HostAnalysis {
     const Region& region = *request.region;
     Footprint& footprint = footprint_for(region, request.site, request.kind);
     if (!is_plain(request.kind) && region.layout.space == Space::managed) {
-      polls_host_ |= !is_store(request.kind);
+      polls_host_ |= !is_store(request.kind) && !is_data(request.purpose);
       footprint.is_flag |= request.kind != AccessKind::atomic_write ||
                            request.effect == Effect::overwrites || walker_->has_fenced;
     }

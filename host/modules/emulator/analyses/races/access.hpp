@@ -44,7 +44,7 @@ class Access {
     return static_cast<Site>(number == 0xFFFF ? ~0U : number);
   }
   Role role() const { return static_cast<Role>(bits_ & 15); }
-  Access as(Role other) const { return {moment(), thread(), other, site()}; }
+  bool operator==(const Access&) const = default;
 
   // The same access by a later lane of the warp.
   Access moved_by(unsigned lanes) const { return Access(bits_ + (std::uint64_t{lanes} << 20)); }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -97,14 +96,11 @@ std::string Conflicts::headline_of(const Conflict& conflict, const Defect& defec
 
 // The line of a barrier that stands between the two accesses in the source. Empty if none does.
 std::string Conflicts::barrier_between(const Conflict& conflict) const {
-  const auto place_of = [](const std::string& line) {
-    const std::size_t colon = line.rfind(':');
-    return std::pair{line.substr(0, colon), std::strtol(line.c_str() + colon + 1, nullptr, 10)};
-  };
   const auto ends = findings_.lines_of({conflict.earlier.site(), conflict.later.site()});
-  const auto [first, last] = std::minmax({place_of(ends[0]), place_of(ends[1])});
+  const auto [first, last] = std::minmax({file_and_line(ends[0]), file_and_line(ends[1])});
   for (const std::string& line : findings_.lines_of({barriers_.begin(), barriers_.end()})) {
-    if (first.first == last.first && first < place_of(line) && place_of(line) < last) return line;
+    const auto place = file_and_line(line);
+    if (first.first == last.first && first < place && place < last) return line;
   }
   return "";
 }

@@ -104,7 +104,8 @@ void Ordering::pass_collective(Lanes lanes, bool orders_writes) {
   });
 }
 
-// What it has only seen is passed on too. A missing fence is then reported once, where it belongs.
+// What a fence by this thread would publish. That includes what it has learnt from a flag without a
+// fence of its own, so that the missing fence is reported only at this thread.
 Knowledge Ordering::visible_now() {
   const std::size_t serial = horizon().start >> time_bits_;
   const Moment barrier = horizon().barrier;
@@ -205,7 +206,8 @@ bool Ordering::has_just_loaded(const void* address) const {
 
 bool Ordering::has_heard_from(Access access) const {
   const auto follows = [&](Access flag) {
-    return flag.exists() && in_same_block(flag, access) && flag.moment() >= access.moment() &&
+    return flag.exists() && flag != access && in_same_block(flag, access) &&
+           flag.moment() >= access.moment() &&
            (flag.thread() == access.thread() || flag.moment() > access.moment());
   };
   return follows(seat_->block_views.partner) ||
@@ -228,8 +230,8 @@ bool Ordering::covers(Knowledge Views::*view, Access access) {
 Order Ordering::order_of(Access access) {
   if (horizon().is_harmless(access, thread_, false)) return Order::full;
   if (in_this_warp(access)) {
-    const LaneClocks& clocks =
-        (access.role() == Role::write ? seat_->synced : seat_->met)[thread_ / 32];
+    const bool is_store = access.writes() && !access.is_atomic();
+    const LaneClocks& clocks = (is_store ? seat_->synced : seat_->met)[thread_ / 32];
     if (access.moment() < clocks.between(thread_ % 32, access.thread() % 32)) return Order::full;
   }
   if (covers(&Views::acquired, access)) return Order::full;

@@ -112,8 +112,8 @@ class Ordering {
   struct Seat {
     Horizon horizon;
     Moment now = 0;
-    std::array<LaneClocks, 32> synced;
-    std::array<LaneClocks, 32> met;
+    std::array<LaneClocks, 32> synced;  // at the last __syncwarp, which orders stores too
+    std::array<LaneClocks, 32> met;     // at the last collective of any kind, which orders reads
     unsigned threads = 0;
     std::vector<Views> thread_views;  // since the last barrier; empty if there are none
     Views block_views;

@@ -32,7 +32,7 @@ Role role_of(const Request& request) {
       if (request.is_read_only) return Role::read_only_read;
       return purpose == Purpose::only_compared || purpose == Purpose::unknown ? Role::peek : Role::read;
     case AccessKind::write: return Role::write;
-    case AccessKind::volatile_read: return purpose == Purpose::data ? Role::volatile_read : Role::poll;
+    case AccessKind::volatile_read: return is_data(purpose) ? Role::volatile_read : Role::poll;
     case AccessKind::volatile_write: return Role::volatile_write;
     case AccessKind::atomic_read: return Role::atomic_read;
     case AccessKind::atomic_write: return purpose == Purpose::none ? Role::blind_atomic : Role::atomic_write;

@@ -5,6 +5,9 @@
 
 namespace gpuhost {
 
+// A library's template arguments can fill a screen, so a long name becomes "name<...>".
+std::string brief_kernel_name(const std::string& name, std::size_t longest = 60);
+
 // The name of the largest.
 std::string largest_limit(const Estimate& estimate);
 
