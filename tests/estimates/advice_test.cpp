@@ -52,11 +52,14 @@ const Lesson lessons[] = {
     {"literals", "turns floats into doubles", "write 0.5f", time_for("double precision"), 100},
     {"neighbours", "stops at 32 barriers", "with shuffles", counted(&Counts::barriers), 100},
     {"two_ways", "splits a warp", "`threadIdx.x < n`", counted(&Counts::split_branches), 100},
+    {"half_warps", "16 of its last warp's lanes", "multiple of 32 threads",
+     counted(&Counts::instructions), 1.9},
     {"window", "though its data is only", "tile in shared memory", counted(&Counts::sectors), 30},
     {"one_load_at_a_time", "too few loads under way", "float4", counted(&Counts::global_requests),
      3},
     {"few_blocks", "it has 8 blocks", "more blocks", time_for("latency"), 10},
     {"greedy_blocks", "48.0 KiB of shared memory", "less shared memory", time_for("latency"), 3},
+    {"one_warp_blocks", "the size of its blocks", "128, 256 or 512", time_for("latency"), 1.5},
     {"tiny_blocks", "starting them holds", "larger blocks", counted(&Counts::blocks), 8}};
 
 // What the terminal says of one kernel, up to the table of its lines, without line breaks.
@@ -84,6 +87,9 @@ TEST_CASE("following each kind of advice lowers its count, and the advice is not
     CHECK(lesson.figure(before) >= lesson.falls_by * lesson.figure(after));
     CHECK(after.seconds < before.seconds);
   }
+
+  CHECK(advice_on("half_warps<false>", outcome.err) != Containing("splits a warp"));
+  CHECK(advice_on("one_warp_blocks<false>", outcome.err) != Containing("do so little"));
 
   // Worked out by hand: 32,768 warps store with one wavefront each, and load with 32.
   const KernelRecord& tile = kernel_named(outcome, "tile_columns<false>");

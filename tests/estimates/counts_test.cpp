@@ -80,6 +80,9 @@ TEST_CASE("a very large launch is counted on a sample and says so, though all it
   CHECK(busy.counts.value().flops == 8192ULL * 32 * 80'001);
   CHECK(busy.counts.value().most_at_global_address == 8192);
 
+  // Nor does the last, whose blocks have as many threads in another shape. Each is thread 0 in x.
+  CHECK(outcome.cases.at(0).kernels.back().counts.value().global_atomics == 8192 * 32);
+
   const KernelRecord& uneven = kernel_named(outcome, "busy_in_block_0");
   CHECK(uneven.counted_share == 1);
   CHECK(uneven.counts.value().flops == 32 << 20);

@@ -162,6 +162,14 @@ __global__ void two_ways(float* out, int rounds) {
 }
 
 template <bool mended>
+__global__ void half_warps(float* out, int rounds) {
+  if (thread_number() > n / 16) return;
+  float value = threadIdx.x;
+  for (int i = 0; i < rounds; ++i) value = value * value + 1;
+  out[thread_number()] = value;
+}
+
+template <bool mended>
 __global__ void window(const float* in, float* out) {
   __shared__ float tile[block + 64];
   const float* values = in + blockIdx.x * block;
@@ -187,7 +195,7 @@ __global__ void one_load_at_a_time(const float* in, float* out) {
   out[thread_number()] = sum;
 }
 
-// These three differ only in how they are launched.
+// These differ only in how they are launched.
 __device__ void scale(const float* in, float* out, int count) {
   for (int i = thread_number(); i < count; i += gridDim.x * blockDim.x) out[i] = 2 * in[i];
 }
@@ -198,6 +206,13 @@ __global__ void few_blocks(const float* in, float* out) {
 template <bool mended>
 __global__ void greedy_blocks(const float* in, float* out) {
   scale(in, out, n);
+}
+template <bool mended>
+__global__ void one_warp_blocks(const float* in, float* out) {
+  float sum = 0;
+#pragma unroll 1
+  for (int i = thread_number(); i < 8 * n; i += gridDim.x * blockDim.x) sum += in[i];
+  out[thread_number()] = sum;
 }
 template <bool mended>
 __global__ void tiny_blocks(float* out) {
@@ -226,10 +241,12 @@ void launch_all(const float* in, float* out) {
   literals<mended><<<grid, block>>>(in, out);
   neighbours<mended><<<n / 1024, 1024>>>(in, out);
   two_ways<mended><<<grid, block>>>(out, 64);
+  half_warps<mended><<<n / 16 / (mended ? 32 : 16) + 1, mended ? 32 : 16>>>(out, 2048);
   window<mended><<<grid, block>>>(in, out);
   one_load_at_a_time<mended><<<grid / 16, block>>>(in, out);
   few_blocks<mended><<<mended ? grid : 8, block>>>(in, out);
   greedy_blocks<mended><<<grid, 64, mended ? 0 : 48 << 10>>>(in, out);
+  one_warp_blocks<mended><<<mended ? 1056 : 8448, mended ? block : 32>>>(in, out);
   tiny_blocks<mended><<<n / (mended ? block : 32), mended ? block : 32>>>(out);
 }
 

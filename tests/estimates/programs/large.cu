@@ -36,4 +36,7 @@ int main() {
   float milliseconds = 0;
   cudaEventElapsedTime(&milliseconds, events[0], events[1]);
   std::printf("%u blocks, %g ms", count, milliseconds);
+
+  busy<<<blocks, dim3(1, 32)>>>(out, finished, 80'000);
+  cudaDeviceSynchronize();
 }

@@ -76,7 +76,7 @@ struct Sample {
   double weight() const { return static_cast<double>(std::uint64_t{1} << level); }
   void thin(std::vector<Visit>& visits);
 
-  // That all lines' visits read, and that they write, with each sector counted once.
+  // The distinct bytes read plus the distinct bytes written, scaled from the sample to all lines.
   double data_bytes(const std::vector<Visit>& visits) const;
 };
 

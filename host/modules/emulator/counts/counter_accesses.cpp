@@ -16,7 +16,7 @@ namespace {
 // Each further wavefront of a request delays its result by this many cycles.
 constexpr int cycles_a_turn = 2;
 
-// Its 32 addresses of 64 bits alone take L1 nearly two cycles.
+// The least that a request costs L1, in quarter cycles: its 32 addresses take nearly two cycles.
 constexpr unsigned least_lookups = 7;
 
 // The first level of the constant cache has 32 such lines.
@@ -57,8 +57,8 @@ Counter::Memo& Counter::memo_of(std::uint32_t index, Memory memory, Access acces
     memo.addresses = from_one_place == 0 ? 1 : count_addresses(request);
   } else {
     // L1 has the same banks as shared memory. Global atomics are made in L2.
-    const bool passes_l1 = memory == Memory::global && is_atomic(access);
-    memo.wavefronts = count_wavefronts(request, passes_l1 ? Access::store : access);
+    const bool bypasses_l1 = memory == Memory::global && is_atomic(access);
+    memo.wavefronts = count_wavefronts(request, bypasses_l1 ? Access::store : access);
   }
   return memo;
 }

@@ -3,6 +3,7 @@
 #include <gpuhost/support/process.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -27,7 +28,15 @@ constexpr std::uint64_t fewest_blocks_to_sample = 256;
 constexpr std::size_t blocks_to_judge_by = 4;
 constexpr std::size_t most_remembered_launches = 16;  // of one shape
 
-using Shape = std::tuple<const KernelCode*, std::uint64_t, std::uint64_t, std::size_t>;
+// A kernel, the sides of its grid and of its blocks, and its dynamic shared memory.
+using Shape = std::tuple<const KernelCode*, std::array<unsigned, 6>, std::size_t>;
+
+Shape shape_of(const KernelCode& code, const Grid& grid) {
+  const dim3 blocks = grid.blocks;
+  const dim3 threads = grid.threads;
+  return {
+      &code, {blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z}, grid.dynamic_bytes};
+}
 
 struct Meter {
   std::mutex mutex;  // a host thread may copy while another's kernel runs
@@ -120,8 +129,7 @@ std::unique_ptr<LaunchMeter> LaunchMeter::open(const KernelCode& code, const Ker
       .registers = facts.registers > 0 ? static_cast<unsigned>(facts.registers) : 32,
       .shared_bytes = grid.static_bytes + grid.dynamic_bytes,
       .local_bytes = facts.local_bytes};
-  History& history =
-      meter.histories[{&code, seating.blocks, volume(grid.threads), grid.dynamic_bytes}];
+  History& history = meter.histories[shape_of(code, grid)];
   auto launch = std::make_unique<LaunchMeter>(code, seating, history, polls);
   launch->arguments_.assign(reinterpret_cast<const char*>(arguments.data()), arguments.size());
   const auto earlier = history.by_arguments.find(launch->arguments_);
@@ -169,11 +177,8 @@ void LaunchMeter::describe(KernelRecord& record, Sites& sites) {
   Meter& meter = the<Meter>();
   const std::lock_guard lock(meter.mutex);
   if (earlier_ != nullptr) {
-    KernelRecord copy = *earlier_;
-    copy.grid = record.grid;
-    copy.block = record.block;
-    copy.counted_share = 0;
-    record = std::move(copy);
+    record = *earlier_;
+    record.counted_share = 0;
   } else if (tally_.blocks > 0) {
     describe_launch({code_, meter.gpu, seating_, tally_, meter.cache},
                     meter.settings.by_line ? &sites : nullptr, record);

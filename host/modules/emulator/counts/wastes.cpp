@@ -121,16 +121,20 @@ bool stay_in_float(Labour& labour) {
   return true;
 }
 
-bool fill_warps(Labour& labour) {
+// The same lanes' work, done by only `share` as many warps.
+bool pack_lanes(Labour& labour, double share) {
   if (labour.instruction.unit == Unit::memory || labour.instruction.unit == Unit::barrier) {
     return false;
   }
-  const double share = 1 - ratio(labour.steps.inactive_lanes, 32 * labour.steps.executions);
   for (std::uint64_t* figure :
        {&labour.steps.executions, &labour.steps.skips, &labour.steps.waits}) {
     *figure = static_cast<std::uint64_t>(share * static_cast<double>(*figure));
   }
   return true;
+}
+
+bool fill_warps(Labour& labour) {
+  return pack_lanes(labour, 1 - ratio(labour.steps.inactive_lanes, 32 * labour.steps.executions));
 }
 
 bool drop_barriers(Labour& labour) {
@@ -160,7 +164,8 @@ class Finder {
 
   std::vector<FoundWaste> found;
 
-  void at_each_line(const char* kind, const Cure& cure, Memory memory) {
+  // The waste gets an example of a request to `memory`, if that is given.
+  void at_each_line(const char* kind, const Cure& cure, std::optional<Memory> memory = {}) {
     struct Line {
       Load load;
       const Example* example = nullptr;
@@ -186,17 +191,15 @@ class Finder {
   // It is put down to the line with the most `blame`, if any has some.
   template <class Blame>
   void in_whole_kernel(const char* kind, const Cure& cure, Blame blame) {
-    Load load = whole_;
     std::map<Site, double> blames;
     for (const Labour& labour : launch_.labour) {
       blames[labour.instruction.site] += static_cast<double>(blame(labour));
-      Labour cured = labour;
-      if (!cure(cured)) continue;
-      load.add(launch_.model.load_of(labour), -1).add(launch_.model.load_of(cured));
     }
     const auto worst = std::ranges::max_element(blames, {}, [](auto& one) { return one.second; });
-    if (worst != blames.end() && worst->second > 0) add(kind, load, worst->first);
+    if (worst != blames.end() && worst->second > 0) add(kind, load_after(cure), worst->first);
   }
+
+  void at_no_line(const char* kind, const Cure& cure) { add(kind, load_after(cure), {}); }
 
   void in_launch() {
     const DeviceInfo& device = launch_.gpu.device;
@@ -211,20 +214,29 @@ class Finder {
       limit(load[Load::latency],
             std::max(least, load[Load::latency] * static_cast<double>(seating.blocks) / room));
       add("small-grid", load, {});
-    } else if (static_cast<double>(seating.blocks) > room &&
-               seating.resident * seating.warps < 0.76 * most_warps &&
-               static_cast<int>(seating.resident) < device.max_blocks_per_multiprocessor) {
-      load[Load::latency] *= seating.resident * seating.warps / most_warps;
-      add("low-occupancy", load, {});
     } else if (static_cast<double>(seating.blocks) > room) {
       load[Load::starting] /= 4;
-      if (seating.warps == 1) load[Load::latency] *= seating.resident / most_warps;
       add("many-blocks", load, {});
+      if (const double fill = seating.resident * seating.warps / most_warps; fill < 0.76) {
+        load = whole_;
+        load[Load::latency] *= fill;
+        add("low-occupancy", load, {});
+      }
     }
     if (launch_.record.spilled_bytes > 0) add("spills", whole_, {});
   }
 
  private:
+  Load load_after(const Cure& cure) const {
+    Load load = whole_;
+    for (const Labour& labour : launch_.labour) {
+      Labour cured = labour;
+      if (cure(cured))
+        load.add(launch_.model.load_of(labour), -1).add(launch_.model.load_of(cured));
+    }
+    return load;
+  }
+
   void add(const char* kind, const Load& cured, std::optional<Site> site) {
     const double saved = std::max(seconds_ - launch_.model.seconds(cured), 0.0);
     found.push_back({{.kind = kind, .seconds = saved}, site});
@@ -264,9 +276,9 @@ std::vector<FoundWaste> find_wastes(const Launched& launch) {
       "uncoalesced", [&](Labour& labour) { return coalesce(labour, loaded_bytes); },
       Memory::global);
   finder.at_each_line("constant-passes", read_one_constant, Memory::constant);
-  finder.at_each_line("global-atomics", spread_global_atomics, Memory::local);
+  finder.at_each_line("global-atomics", spread_global_atomics);
   finder.at_each_line("shared-atomics", spread_shared_atomics, Memory::shared);
-  finder.at_each_line("division", shift_instead, Memory::local);
+  finder.at_each_line("division", shift_instead);
 
   using One = const Labour&;
   finder.in_whole_kernel("local-memory", keep_in_registers,
@@ -275,7 +287,12 @@ std::vector<FoundWaste> find_wastes(const Launched& launch) {
                          [](One l) { return l.instruction.widens_float ? l.steps.executions : 0; });
   finder.in_whole_kernel("barriers", drop_barriers, [](One l) { return l.counts.barriers; });
   const Counts& counts = launch.record.counts.value();
-  if (counts.active_share() < 0.85) {
+  // Lanes that a block lacks are idle whatever its branches do.
+  const double present = ratio(launch.record.threads_per_block(), 32 * launch.seating.warps);
+  if (present < 0.85) {
+    finder.at_no_line("partial-warps", [&](Labour& labour) { return pack_lanes(labour, present); });
+  }
+  if (counts.active_share() < 0.85 * present) {
     finder.in_whole_kernel("divergence", fill_warps, [](One l) { return l.steps.splits; });
   }
   if (static_cast<double>(counts.ideal_sectors * sector_bytes) >

@@ -236,6 +236,14 @@ Advice on_divergence(const Subject& s) {
               "one warp, but `threadIdx.x % 2` splits all."};
 }
 
+Advice on_partial_warps(const Subject& s) {
+  const auto threads = s.kernel.threads_per_block();
+  return {.cause = format("A block has {}, but a warp always takes the room and time of 32. So {} "
+                          "of its last warp's lanes never work.",
+                          count_of(threads, "thread"), 32 - threads % 32),
+          .cure = "Use a multiple of 32 threads in a block."};
+}
+
 Advice on_rereading(const Subject& s) {
   return {
       .cause = format("The kernel asks for {} of global memory, though its data is only {}. The "
@@ -321,6 +329,7 @@ constexpr Kind kinds[] = {
     {"doubles", on_doubles, "In float", 0.05},
     {"barriers", on_barriers, "Without barriers", 0.12},
     {"divergence", on_divergence, "With full warps", 0.12},
+    {"partial-warps", on_partial_warps, "With full warps", 0.12},
     {"rereading", on_rereading, "With a quarter of the loads", 0.15},
     {"waiting", on_waiting, "With twice as many loads under way", 0.15},
     {"small-grid", on_small_grid, "On the whole GPU", 0.15},

@@ -150,13 +150,10 @@ std::string nothing_to_mend(const KernelRecord& kernel, const RunInfo& run) {
 
 ExplainedKernel explain_kernel(const KernelRecord& kernel, const CaseResult& result,
                                const RunInfo& run, Extent extent) {
-  const bool is_long =
-      kernel.name.size() > longest_name && kernel.name.find('<') != std::string::npos;
-  ExplainedKernel explained{
-      .name = is_long ? kernel.name.substr(0, kernel.name.find('<')) + "<...>" : kernel.name,
-      .headline = headline_of(kernel, run.device),
-      .remarks = doubts_about(kernel, run.device),
-      .facts = facts_of(kernel, run.device)};
+  ExplainedKernel explained{.name = brief_kernel_name(kernel.name),
+                            .headline = headline_of(kernel, run.device),
+                            .remarks = doubts_about(kernel, run.device),
+                            .facts = facts_of(kernel, run.device)};
   // A library's code is not the reader's to mend.
   if (!is_counted(kernel) || result.kind == VariantKind::peer) return explained;
   explained.advice = advise(kernel, seconds_of(kernel), run);
