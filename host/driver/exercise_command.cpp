@@ -250,8 +250,7 @@ int run_plugin(const Plugin& plugin, const GivenOptions& selection, const Argume
   if (settings.concludes) {
     write_report(reporter, plugin.built ? plugin.built->portable_library() : library, results);
   }
-  outputs->write(results, /*only_files=*/false);
-  if (tuning) tuning->close(results);
+  tuning ? tuning->write(results, *outputs) : outputs->write(results, /*only_files=*/false);
   for (const std::string& line : sweep.closing_lines) {
     if (outputs->takes_standard_output() && !prints_file) {
       console::relay(line + "\n");

@@ -102,8 +102,8 @@ class Tuning {
   virtual Sweep run(const RunSettings& settings, SweepPlan& plan, RunInfo& run) = 0;
   // Empty for a case that sets no macro.
   virtual HeldFile library_for(const PlannedCase& planned, Target target) const = 0;
-  // After an unfinished search, sees that the results are in a file, and says how to go on.
-  virtual void close(const Results& results) const = 0;
+  // Writes the outputs. It also saves an unfinished search to a file, and says how to go on.
+  virtual void write(const Results& results, const Outputs& outputs) const = 0;
 };
 
 class Tuner : public Module {

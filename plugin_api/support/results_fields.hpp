@@ -76,6 +76,8 @@ void fields(auto& field, Is<SearchTrial> auto& trial) {
   field.if_set("value", trial.value);
   field.if_set("values_again", trial.values_again);
   field.if_set("fastest", trial.is_fastest);
+  field.if_set("set_aside", trial.is_set_aside);
+  field.if_set("chosen", trial.chosen);
 }
 
 void fields(auto& field, Is<RunInfo> auto& run) {

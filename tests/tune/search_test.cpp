@@ -76,7 +76,7 @@ TEST_CASE("each variant and problem is searched apart and its command runs the b
     CHECK(results.cases[0].parameters() == best_of(outcome, i).parameters());
   }
   CHECK(read_file(folder / "r.md", 1 << 20) ==
-        Containing("\n    #define TILE 512\n    #define WORD int\n"));
+        Containing("```\n#define TILE 512\n#define WORD int\n```\n"));
   CHECK(occurrences(read_file(folder / "r.html", 1 << 20), "The best so far") >= 4);
   CHECK(read_file(folder / "r.csv", 1 << 20) == Containing(",trial,best\n"));
 
@@ -167,6 +167,40 @@ TEST_CASE("earlier trials with other values neither count nor win and new ones a
   CHECK(best_of(both).launch.integer("a") <= 21);
   CHECK(far.out == Containing("The best: gpuhost "));
   CHECK(far.out == Containing(" height "));
+  CHECK(run_gpuhost({"report", "tiles-search.json"}, {folder.path()}).out ==
+        Containing("It tried 5 of 11 combinations"));
+}
+
+TEST_CASE("trials whose values the exercise has changed still count when a search is resumed") {
+  const TemporaryFolder folder;
+  const Arguments search{"--variant", "bowl", "--trick",    "clamp", "--samples",
+                         "1",         "--a",  "1:999:2",    "--c",   "2:9",
+                         "--search",  "5",    "--minimize", "height"};
+  const Outcome first = tiles(search);
+  const Outcome again =
+      tiles(with(search, {"--resume", folder.write("s.json", to_json_text(first))}));
+  CHECK(again.err != Containing("cannot win"));
+  CHECK(path_of(again) == path_of(first));
+}
+
+TEST_CASE("an output that cannot be written does not cost a search its trials") {
+  const TemporaryFolder folder;
+  const Outcome outcome =
+      run_gpuhost(with({"--plugin", "tiles", "--backend", "cpu"},
+                       bowl({"--search", "3", "--minimize", "height", "--csv", "/dev/full"})),
+                  {folder.path()});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err == Containing("all trials are in tiles-search.json"));
+  CHECK(read_results_file(folder / "tiles-search.json").cases.size() == 3);
+}
+
+TEST_CASE("estimates that are nearly equal are called a tie") {
+  if (!has_sim()) return skip("needs the simulator");
+  const Outcome outcome =
+      tiles({"--variant", "bowl", "--a", "1,3,5", "--search", "3", "--verbose"}, "sim");
+  CHECK(outcome.out == Containing("too rough to tell it from 2 other"));
+  CHECK(outcome.out == Containing("as estimated"));
+  CHECK(outcome.out != Containing("first measured"));
 }
 
 TEST_CASE("a search leaves out a declared macro that the learner has removed") {

@@ -21,7 +21,7 @@ namespace {
 // The back ends' words for a launch that CUDA refuses, and then CUDA's own, which an exercise that
 // checks its calls may have thrown.
 bool was_not_launched(const CaseResult& result) {
-  const Arguments signs{"was not launched: ", "never launched", "cudaFuncSetAttribute",
+  const Arguments signs{"was not launched: ", "never launched: ", "cudaFuncSetAttribute",
                         "invalid configuration argument", "too many resources requested"};
   return result.status == Status::fault && std::ranges::any_of(signs, [&](const std::string& sign) {
            return contains(result.message, sign);
@@ -97,7 +97,7 @@ void Bench::compile(const std::vector<PlannedCase>& cases) {
     missing[i]->second = build(missing[i]->first, jobs);
   };
   try {
-    // One build goes first then, so that the rest do not all compile the files that they share.
+    // If nothing is cached yet, one build goes first, and the others reuse the objects it shares.
     const std::size_t first =
         !missing.empty() && !std::exchange(has_shared_objects_, true) && builder_.is_cold ? 1 : 0;
     if (first == 1) make(0, cores);

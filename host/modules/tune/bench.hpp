@@ -57,8 +57,8 @@ class Bench {
   bool has_shared_objects_ = false;
 };
 
-// Runs those of one build together, but leaves the results in the order of the cases. A case that
-// gets no result is dropped.
+// Runs the cases in groups with the same macro values, but leaves the results in the order of the
+// cases. A case that gets no result is dropped.
 void sweep_builds(Bench& bench, const Builder& builder, std::vector<PlannedCase>& cases);
 
 }  // namespace gpuhost::tune

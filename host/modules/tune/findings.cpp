@@ -24,6 +24,7 @@ class Findings {
         objective_{info.objective, info.maximizes} {
     for (const CaseResult& result : results.cases) {
       if (!result.trial || result.trial->search != index || result.trial->number == 0) continue;
+      if (result.trial->is_set_aside) continue;
       trials_.push_back(&result);
       if (outcome_.best == result.index && objective_.value_of(result)) best_ = &result;
     }
@@ -48,6 +49,8 @@ class Findings {
   double value_of(const CaseResult* result) const {
     return objective_.value_of(*result).value_or(0);
   }
+
+  bool rests_on_estimates() const { return best_->estimated && objective_.rests_on_time(); }
 
   std::string effort() const {
     if (trials_.empty()) {
@@ -77,9 +80,7 @@ class Findings {
         fmt::format("The best{} is trial {}, which ", outcome_.is_finished ? "" : " so far",
                     best_->trial.value().number);
     text += objective_.name == "time" ? "takes " + figure : "has " + objective_.name + " " + figure;
-    if (best_->estimated && objective_.rests_on_time()) {
-      text += ", as estimated for " + with_article(run_.device);
-    }
+    if (rests_on_estimates()) text += ", as estimated for " + with_article(run_.device);
     text += ".";
     const CaseResult* const first = trials_.front();
     if (outcome_.starts_from_defaults && first == best_) {
@@ -95,10 +96,18 @@ class Findings {
     if (!outcome_.is_finished) {
       return text + " The search was stopped before it could run the best few again.";
     }
-    return text + ties();
+    return text + (rests_on_estimates() ? ties_of_estimates() : ties_in_final_rounds());
   }
 
-  std::string ties() const {
+  std::string ties_of_estimates() const {
+    const auto level = std::ranges::count_if(trials_, [&](const CaseResult* other) {
+      return other != best_ && other->rankable() && are_level(*other, *best_);
+    });
+    if (level == 0) return "";
+    return " The estimate is too rough to tell it from " + count_of(level, "other trial") + ".";
+  }
+
+  std::string ties_in_final_rounds() const {
     const std::vector<double>& own = best_->trial.value().values_again;
     Arguments level;
     for (const CaseResult* other : trials_) {
@@ -171,7 +180,8 @@ class Findings {
                              : objective_.name == "bytes_per_second" ? "B/s"
                              : objective_.name == "flops_per_second" ? "FLOP/s"
                                                                      : "";
-    return {.title = "The best so far, as first measured",
+    return {.title = rests_on_estimates() ? "The best so far, as estimated"
+                                          : "The best so far, as first measured",
             .x = {"trial"},
             .y = {objective_.name, unit},
             .series = {best}};

@@ -115,10 +115,22 @@ class TunedSweep final : public Tuning {
     }
   }
 
-  void close(const Results& results) const override {
+  void write(const Results& results, const Outputs& outputs) const override {
+    try {
+      outputs.write(results, /*only_files=*/false);
+    } catch (const std::runtime_error&) {
+      if (results.run.search) keep_trials(results, "");
+      throw;
+    }
     const bool would_lose_trials = given_.has("resume") && !given_.has("json");
-    if (!results.run.search || (!results.run.partial && !would_lose_trials)) return;
-    std::string file = given_.text("json");
+    if (results.run.search && (results.run.partial || would_lose_trials)) {
+      keep_trials(results, given_.text("json"));
+    }
+  }
+
+ private:
+  // `file` is where the results have been written already, if anywhere.
+  void keep_trials(const Results& results, std::string file) const {
     if (!std::filesystem::is_regular_file(file) || file.starts_with("/dev/")) {
       const std::string stem = std::filesystem::path(results.run.plugin).filename();
       file = stem + "-search.json";
@@ -127,14 +139,11 @@ class TunedSweep final : public Tuning {
       }
       replace_file(file, to_json_text(results));
     }
-    if (!results.run.partial) {
-      return console::inform("the earlier and the new trials are in " + file);
-    }
+    if (!results.run.partial) return console::inform("all trials are in " + file);
     console::warn("the cases so far are in " + file + ". To go on:\n  " +
                   commands_.for_resuming(file, results.run));
   }
 
- private:
   // Only the macros that some case takes need the source, so a search of run-time values works on
   // any built plugin.
   void find_source(const SweepPlan& plan, RunInfo& run) {

@@ -22,8 +22,9 @@ Results read_earlier(const std::string& path, const RunInfo& now, const Objectiv
   const auto require_same = [&](const char* what, const std::string& before,
                                 const std::string& after) {
     if (before == after) return;
-    throw InputError(
-        fmt::format("cannot go on from {}: its {} '{}', and now '{}'", path, what, before, after));
+    throw InputError(fmt::format(
+        "cannot resume {}: its {} '{}', and now '{}'; use the same, or leave out --resume", path,
+        what, before, after));
   };
   const auto goal = [](const std::string& name, bool maximizes) {
     return (maximizes ? "the most " : "the least ") + name;
@@ -43,7 +44,7 @@ Results read_earlier(const std::string& path, const RunInfo& now, const Objectiv
     require_same("macros were", list_of(then.macros), list_of(now.macros));
   }
   if (then.plugin_code != now.plugin_code || then.learner_code != now.learner_code) {
-    throw InputError("cannot go on from " + path +
+    throw InputError("cannot resume " + path +
                      ": the code has changed since; search again without --resume");
   }
   for (const CaseResult& result : earlier.cases) {

@@ -68,13 +68,13 @@ Searcher::Searcher(const SearchContext& context, const SweepPlan& plan, std::siz
 
   for (std::size_t i = 0; i < cases_.size(); ++i) {
     CaseResult& result = cases_[i].result;
-    result.trial.value().is_fastest = false;
+    SearchTrial& trial = result.trial.value();
+    trial.is_fastest = false;
     by_parameters_[result.launch.to_string()] = i;
-    if (const auto point = point_of(result.launch)) {
-      trials_.push_back({*point, cost_of(result)});
-    } else {
-      set_aside_.insert(i);
-    }
+    std::optional<Point> point = point_of(trial.chosen);
+    if (!point) point = point_of(result.launch);
+    trial.is_set_aside = !point;
+    if (point) trials_.push_back({*point, cost_of(result)});
   }
 }
 
@@ -87,6 +87,19 @@ std::optional<Point> Searcher::point_of(const Parameters& values) const {
     point.push_back(found - choices.begin());
   }
   return point;
+}
+
+Parameters Searcher::values_at(const Point& point) const {
+  Parameters values;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    values.set(space_.dimensions[i].first, space_.dimensions[i].second[point[i]]);
+  }
+  return values;
+}
+
+std::size_t Searcher::trials_spent() const {
+  return std::ranges::count_if(
+      cases_, [](const TriedCase& tried) { return !tried.result.trial->is_set_aside; });
 }
 
 std::vector<PlannedCase> Searcher::cases_at(const std::vector<Point>& points) const {
@@ -107,7 +120,8 @@ std::optional<double> Searcher::cost_of(const CaseResult& result) const {
 std::vector<std::size_t> Searcher::best_first() const {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < cases_.size(); ++i) {
-    if (cost_of(cases_[i].result) && !set_aside_.contains(i)) order.push_back(i);
+    const CaseResult& result = cases_[i].result;
+    if (cost_of(result) && !result.trial.value().is_set_aside) order.push_back(i);
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return cost_of(cases_[i].result); });
   return order;
@@ -127,8 +141,8 @@ void Searcher::run() {
   console::inform(fmt::format("searching {}{}, in at most {}", first_.variant,
                               problem.empty() ? "" : " at " + problem,
                               count_of(context_.most_trials, "trial")));
-  if (!set_aside_.empty()) {
-    console::inform("the file has " + count_of(set_aside_.size(), "trial") +
+  if (const std::size_t set_aside = cases_.size() - trials_spent()) {
+    console::inform("the file has " + count_of(set_aside, "trial") +
                     " with other values, which will be kept but cannot win");
   }
   explore();
@@ -186,13 +200,16 @@ void Searcher::explore() {
 bool Searcher::try_case(const Point& point, const PlannedCase& planned) {
   const std::string parameters = planned.result.launch.to_string();
   if (const auto known = by_parameters_.find(parameters); known != by_parameters_.end()) {
-    set_aside_.erase(known->second);
+    cases_[known->second].result.trial.value().is_set_aside = false;
     trials_.push_back({point, cost_of(cases_[known->second].result)});
     return false;
   }
   CaseResult result = context_.bench.measure(planned, stage(), false);
   const std::optional<double> value = context_.objective.value_of(result);
-  result.trial = {.number = cases_.size() + 1, .value = value};
+  const bool was_adjusted = point_of(result.launch) != point;
+  result.trial = {.number = cases_.size() + 1,
+                  .value = value,
+                  .chosen = was_adjusted ? values_at(point) : Parameters{}};
   trials_.push_back({point, cost_of(result)});
   by_parameters_[parameters] = cases_.size();
   cases_.push_back({planned, std::move(result)});

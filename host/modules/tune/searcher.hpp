@@ -6,8 +6,6 @@
 #include "host/modules/tune/objective.hpp"
 #include "host/modules/tune/search/search.hpp"
 
-#include <set>
-
 namespace gpuhost::tune {
 
 struct TriedCase {
@@ -44,10 +42,11 @@ class Searcher {
   std::vector<PlannedCase> cases_at(const std::vector<Point>& points) const;
   std::vector<bool> allows(const std::vector<Point>& points) const;
   std::optional<Point> point_of(const Parameters& values) const;
+  Parameters values_at(const Point& point) const;
   std::optional<double> cost_of(const CaseResult& result) const;
   std::vector<std::size_t> best_first() const;
   std::string stage() const;
-  std::size_t trials_spent() const { return cases_.size() - set_aside_.size(); }
+  std::size_t trials_spent() const;
 
   void explore();
   bool try_case(const Point& point, const PlannedCase& planned);
@@ -65,7 +64,6 @@ class Searcher {
   std::vector<TriedCase> cases_;
   std::vector<Trial> trials_;  // the search's view of them
   std::map<std::string, std::size_t> by_parameters_;
-  std::set<std::size_t> set_aside_;  // earlier cases whose values are no longer asked for
   std::optional<std::size_t> winner_;
   bool is_finished_ = false;
 };

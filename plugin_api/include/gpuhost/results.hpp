@@ -85,6 +85,8 @@ struct SearchTrial {
   std::optional<double> value;       // as first measured; empty if the case had none
   std::vector<double> values_again;  // one for each final round, if it was among the best few
   bool is_fastest = false;           // it won the final rounds of a search by time
+  bool is_set_aside = false;  // a resumed search no longer has its values, so it does not count
+  Parameters chosen;  // the values that the search chose, if the exercise's `adjust` changed them
 };
 
 // The search among the cases of one variant and problem.

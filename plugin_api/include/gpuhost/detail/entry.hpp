@@ -14,7 +14,7 @@ class Launch;
 namespace detail {
 
 // Raised with every change to the layout of a type in these headers or in src/facts.hpp.
-inline constexpr std::uint32_t api_version = 7;
+inline constexpr std::uint32_t api_version = 8;
 
 struct Thrown {
   enum class Kind { input, machine, out_of_memory, other };
