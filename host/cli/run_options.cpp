@@ -113,7 +113,7 @@ std::vector<std::uint64_t> read_orders(const GivenOptions& given, const std::str
     return {static_cast<std::uint64_t>(*order)};
   }
   if (!has_choice) return {0};
-  const std::uint64_t seed = given.integer("seed", 0, INT64_MAX).value_or(1) % 1'000'000'000;
+  const std::uint64_t seed = read_seed(given) % 1'000'000'000;
   return {0, 1, 2 * seed + 2, 2 * seed + 3};
 }
 
@@ -140,7 +140,7 @@ RunSettings read_run_settings(const GivenOptions& given, const std::string& back
                      .checking = given.has("check"),
                      .explaining = given.has("explain"),
                      .gpu = read_gpu(given, backend)},
-          .seed = static_cast<std::uint64_t>(given.integer("seed", 0, INT64_MAX).value_or(1)),
+          .seed = read_seed(given),
           .samples = static_cast<std::size_t>(given.integer("samples", 1, 1'000'000).value_or(0)),
           .timeout = read_timeout(given, is_slow ? 180 : 60),
           .concludes = !given.has("grading"),

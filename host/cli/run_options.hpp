@@ -25,6 +25,9 @@ std::string sweep_syntax_help();
 
 std::vector<std::uint64_t> read_orders(const GivenOptions& given, const std::string& backend);
 
+inline std::uint64_t read_seed(const GivenOptions& given) {
+  return given.integer("seed", 0, INT64_MAX).value_or(1);
+}
 int read_device_index(const GivenOptions& given);
 std::string read_gpu(const GivenOptions& given, const std::string& backend);  // empty: the default
 RunSettings read_run_settings(const GivenOptions& given, const std::string& backend,

@@ -133,6 +133,17 @@ TEST_CASE("shards of different sweeps are refused and separate runs are joined")
   CHECK(joined.err == Containing("2 repeated cases"));
 }
 
+TEST_CASE("a merge of checked runs claims only the checks that all have had") {
+  Results thorough = sweep({timed("a", 1e-6)});
+  thorough.run.orders = {0, 1, 4, 5};
+  thorough.run.checked_unoptimised = true;
+  Results quick = sweep({timed("b", 1e-6)});
+  quick.run.orders = {0};
+  const RunInfo merged = merge_results({{"a", thorough}, {"b", quick}}).results.run;
+  CHECK(merged.orders.size() == 1);
+  CHECK_FALSE(merged.checked_unoptimised);
+}
+
 TEST_CASE("runs of different people's kernels are compared but never merged") {
   const Workspace space;
   const auto save = [&](const std::string& name, const std::string& file, const std::string& code) {
@@ -279,6 +290,18 @@ TEST_CASE("a case that is no longer verified is a regression") {
     CHECK(outcome.err == Containing("no longer verified"));
     CHECK(compared({bad}, {bad}).status == 0);
     CHECK(compared({bad}, {timed("a", 1e-6)}).out == Containing("mended"));
+  }
+}
+
+TEST_CASE("a measured time is compared neither with an emulated one nor with none") {
+  CaseResult emulated = timed("a", 1e-3);
+  emulated.emulated = true;
+  CaseResult untimed = timed("a", 1e-6);
+  untimed.seconds = {};
+  for (const CaseResult& other : {emulated, untimed}) {
+    const Outcome outcome = compared({timed("a", 1e-6)}, {other});
+    CHECK(outcome.status == 0);
+    CHECK(outcome.out == Containing("incomparable"));
   }
 }
 

@@ -155,6 +155,23 @@ TEST_CASE("a section of the notes replaces the generated one of its heading") {
   CHECK(space.report(results, {"--report", "-", "--notes", "notes.rtf"}).status == 2);
 }
 
+TEST_CASE("code in the notes stays code, also after a list and with a fence in it") {
+  const Workspace space;
+  space.folder.write("notes.md", "- one\n\n```\na*b <i> ```\n```\n");
+  const std::string text =
+      space.report(sweep({timed("a", 1e-6)}), {"--report", "-", "--notes", "notes.md"}).out;
+  CHECK(text == Containing("- one\n\n````\na*b <i> ```\n````\n"));
+}
+
+TEST_CASE("a caveat cannot send control characters to the terminal") {
+  Results results = sweep({timed("a", 1e-6)});
+  results.run.device.estimated_for = "X\x1b[31m";
+  results.cases[0].estimated = results.cases[0].emulated = true;
+  const std::string text = Workspace().report(results).out;
+  CHECK(text == Containing("[31m"));
+  CHECK(text != Containing("\x1b"));
+}
+
 TEST_CASE("the user's text stays text in HTML and Markdown") {
   const Workspace space;
   const std::string nasty = "<script>x</script> *a* [b](c) | \"d\" &amp;";

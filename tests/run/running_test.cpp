@@ -179,5 +179,27 @@ TEST_CASE("a program's reports are written and can be made again from its result
   CHECK(run_gpuhost({"run", source, "--json", source}).err == Containing("overwrite an input"));
 }
 
+TEST_CASE("runs of a program with other flags or arguments are told apart in one report") {
+  const TemporaryFolder home;
+  home.write("dot.cu", "__global__ void idle() {}\nint main() { idle<<<N, 1>>>(); }\n");
+  const auto run = [&](const std::string& file, Arguments words) {
+    words.insert(words.begin(),
+                 {"run", "dot.cu", "--backend", "cpu", "--seed", "7", "--json", file});
+    REQUIRE(run_gpuhost(words, {home.path()}).status == 0);
+    return read_results_file(home / file).run;
+  };
+  const RunInfo first = run("a.json", {"-D", "N=11"});
+  CHECK(first.compiler_flags.text("options") == "-D N=11");
+  CHECK(first.seed == 7);
+  run("b.json", {"-DN=22"});
+  run("c.json", {"-DN=22", "--", "word"});
+  const Outcome merged =
+      run_gpuhost({"report", "a.json", "b.json", "c.json", "--report", "-"}, {home.path()});
+  CHECK(merged.out == Containing("| main | - | -DN=22 |"));
+  CHECK(merged.out == Containing("| main | word | -DN=22 |"));
+  CHECK(merged.out == Containing("## Kernels in a.json"));
+  CHECK(merged.out == Containing("| idle | 1 | 11 |"));
+}
+
 }  // namespace
 }  // namespace gpuhost::testing

@@ -55,6 +55,24 @@ void work_out_findings(Results& results, const GivenOptions& given) {
   if (results.run.search) load_module<Tuner>().add_findings(results);
 }
 
+bool is_of_a_program(const ResultsFile& file) {
+  const Arguments& command = file.results.run.command;
+  return command.size() > 1 && command[1] == "run";
+}
+
+// A program has no plugin to write new findings, so each run keeps its own.
+Document each_runs_findings(const std::vector<ResultsFile>& files) {
+  Document document;
+  for (const auto& [path, results] : files) {
+    for (Section section : results.document.sections) {
+      // A file that was merged before has named its runs already.
+      if (results.cases.size() == 1) section.heading += " in " + path;
+      document.sections.push_back(std::move(section));
+    }
+  }
+  return document;
+}
+
 Results load_results(const GivenOptions& given) {
   std::vector<ResultsFile> files;
   for (const std::string& path : given.operands) files.push_back({path, read_results_file(path)});
@@ -67,9 +85,12 @@ Results load_results(const GivenOptions& given) {
     }
     return std::move(only);
   }
+  const bool are_programs = std::ranges::all_of(files, is_of_a_program);
+  Document kept = are_programs ? each_runs_findings(files) : Document{};
   Merged merged = merge_results(std::move(files));
   for (const std::string& warning : merged.warnings) console::warn(warning);
-  work_out_findings(merged.results, given);
+  merged.results.document = std::move(kept);
+  if (!are_programs) work_out_findings(merged.results, given);
   if (!merged.missing.empty() && merged.results.run.partial) {
     merged.results.document.sections.push_front(
         {.heading = "Missing shards",

@@ -12,7 +12,7 @@ struct ProgramStart {
   std::vector<std::string> arguments;              // from argv[0] on
   std::map<std::string, std::string> environment;  // on top of this process's
   bool is_silent = false;            // its output is dropped, and it reads no terminal or pipe
-  std::string output = "/dev/null";  // where a silent one's is dropped
+  std::string output = "/dev/null";  // the file that receives a silent run's output
 };
 
 // Whether a silent run gets the standard input that the first one got.

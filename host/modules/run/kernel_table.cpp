@@ -2,6 +2,7 @@
 
 #include "host/modules/report/content/tables.hpp"
 
+#include <gpuhost/support/kernel_records.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -64,16 +65,10 @@ std::string common_cell(const Launches& launches,
   return std::ranges::all_of(launches.records, agrees) ? first : "various";
 }
 
-std::string brief_name(const std::string& name) {
-  if (name.size() <= longest_brief_name) return name;
-  const std::size_t arguments = name.find('<');
-  return arguments == std::string::npos ? name : name.substr(0, arguments) + "<...>";
-}
-
 std::vector<std::string> row_of(const Launches& launches, double total_seconds, bool is_brief) {
   const bool is_timed = total_seconds > 0;
   const int registers = launches.records.front()->registers;
-  return {is_brief ? brief_name(launches.name()) : launches.name(),
+  return {is_brief ? brief_kernel_name(launches.name(), longest_brief_name) : launches.name(),
           format_count(launches.count),
           common_cell(launches, [](const KernelRecord& k) { return sides_text(k.grid); }),
           common_cell(launches, [](const KernelRecord& k) { return sides_text(k.block); }),
@@ -98,7 +93,7 @@ Chart time_chart(std::vector<Launches> kernels, bool is_estimated) {
               .y = {.label = is_estimated ? "estimated time" : "time", .unit = "s"},
               .series = {{.name = "all launches"}}};
   for (std::size_t i = 0; i < std::min(kernels.size(), most_bars); ++i) {
-    chart.categories.push_back(brief_name(kernels[i].name()));
+    chart.categories.push_back(brief_kernel_name(kernels[i].name(), longest_brief_name));
     chart.series[0].points.push_back({static_cast<double>(i), kernels[i].seconds});
   }
   return chart;
@@ -108,7 +103,9 @@ Chart time_chart(std::vector<Launches> kernels, bool is_estimated) {
 
 std::string launch_summary(const CaseResult& program, const DeviceInfo& device) {
   if (program.kernels.empty()) {
-    return program.status == Status::fault ? "finished no kernel" : "ran no kernel";
+    if (program.status == Status::fault) return "finished no kernel";
+    // A GPU's kernels are seen only where CUPTI works.
+    return program.emulated ? "ran no kernel" : "ran no kernel that was recorded";
   }
   const Launches all = all_of(program.kernels);
   std::string text = fmt::format("made {} {} of {}", format_count(all.count),

@@ -2,6 +2,7 @@
 #include "host/cli/run_options.hpp"
 #include "host/driver/backend_choice.hpp"
 #include "host/driver/queries.hpp"
+#include "host/model/backend_kind.hpp"
 #include "host/model/module_interfaces.hpp"
 #include "host/modules/compile/programs/program_builder.hpp"
 #include "host/modules/compile/tools/toolchain.hpp"
@@ -229,6 +230,15 @@ void count_on_simulator(const ReadyProgram& on_gpu, const ProgramRequest& reques
   }
 }
 
+Parameters compiler_flags_of(const ProgramRequest& request, const DeviceInfo& device) {
+  if (!request.executable.empty()) return {};
+  Parameters flags = load_module<Compiler>().extra_flags(
+      {.sources = request.recipe.sources}, backend_kind(device.backend).target(false).flavor);
+  if (!request.compiler_options.empty())
+    flags.set("options", shell_words(request.compiler_options));
+  return flags;
+}
+
 RunInfo describe_run(const ProgramRequest& request, const DeviceInfo& device, Arguments arguments) {
   const bool checking = request.given.has("check");
   RunInfo run{.plugin = request.name,
@@ -242,6 +252,8 @@ RunInfo describe_run(const ProgramRequest& request, const DeviceInfo& device, Ar
               .processor = processor_name(),
               .sweep_cases = 1,
               .explained = request.given.has("explain")};
+  run.seed = read_seed(request.given);
+  run.compiler_flags = compiler_flags_of(request, device);
   arguments.insert(arguments.begin(), "run");
   stamp_run(run, arguments);
   return run;

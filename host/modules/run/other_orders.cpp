@@ -44,7 +44,8 @@ std::string last_output(const std::string& path) {
   return text;
 }
 
-// A new failure is given its order. Returns whether there was one.
+// Adds a rerun's notices, and to each new failure the --order that repeats it. Returns whether
+// there was such a failure.
 bool merge_notices(const ProgramOutcome& again, std::uint64_t order, const std::string& output,
                    ProgramOutcome& outcome) {
   std::set<std::string> known;

@@ -6,6 +6,7 @@
 #include "host/modules/report/content/remarks.hpp"
 #include "host/modules/report/content/tables.hpp"
 #include "host/modules/report/terminal/explanation_text.hpp"
+#include "host/modules/report/terminal/terminal.hpp"
 #include "host/modules/run/kernel_table.hpp"
 #include "host/system/console.hpp"
 
@@ -150,10 +151,8 @@ void show_program_results(const Results& results) {
                               std::max(0, console::terminal_width(STDERR_FILENO))));
   }
   const TerminalStyle style = TerminalStyle::of(STDERR_FILENO);
-  const Extent extent =
-      style.verbosity == console::Verbosity::verbose ? Extent::complete : Extent::brief;
   if (results.run.explained) {
-    console::relay("\n" + explanation_text(explain(results, extent), style));
+    console::relay("\n" + explanation_text(explain(results, extent_for(style)), style));
   }
   show_findings(result.findings);
   for (const std::string& note : result.notes) console::inform(printable(note));

@@ -41,13 +41,15 @@ OptionSet program_options() {
   return options;
 }
 
-// Takes nvcc's options into the recipe, and returns the other words.
-Arguments take_compiler_options(const Arguments& words, ProgramRecipe& recipe) {
+// Takes nvcc's options into the request, and returns the other words.
+Arguments take_compiler_options(const Arguments& words, ProgramRequest& request) {
   const std::vector<OptionSpec> own = program_options().all();
   Arguments others;
   for (std::size_t at = 0; at < words.size();) {
-    if (const std::size_t taken = take_compiler_option(words, at, recipe)) {
-      at += taken;
+    if (const std::size_t taken = take_compiler_option(words, at, request.recipe)) {
+      for (const std::size_t end = at + taken; at < end; ++at) {
+        request.compiler_options.push_back(words[at]);
+      }
       continue;
     }
     const bool has_value = std::ranges::any_of(own, [&](const OptionSpec& option) {
@@ -97,7 +99,7 @@ std::optional<ProgramRequest> read_program_request(const Arguments& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   if (dashes != arguments.end()) request.arguments.assign(dashes + 1, arguments.end());
   const Arguments before(arguments.begin(), dashes);
-  const Arguments others = take_compiler_options(before, request.recipe);
+  const Arguments others = take_compiler_options(before, request);
   std::optional<GivenOptions> given = parse_command(program_options(), others, run_usage);
   if (!given) return std::nullopt;
   request.given = std::move(*given);
@@ -111,7 +113,7 @@ std::optional<ProgramRequest> read_program_request(const Arguments& arguments) {
   for (const std::string& file : files) take_operand(file, &file == files.data(), request);
   request.recipe.link_inputs.insert(request.recipe.link_inputs.end(), libraries.begin(),
                                     libraries.end());
-  if (!request.executable.empty() && others.size() < before.size()) {
+  if (!request.executable.empty() && !request.compiler_options.empty()) {
     throw InputError(request.executable + " is built already, so it takes no compiler options; " +
                      "its own arguments go after --");
   }

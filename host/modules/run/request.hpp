@@ -11,7 +11,8 @@ struct ProgramRequest {
   std::string name;        // of the program, for messages and results
   std::string executable;  // as it was typed; empty if there is something to build
   ProgramRecipe recipe;
-  Arguments arguments;  // those after --
+  Arguments compiler_options;  // as they were typed
+  Arguments arguments;         // those after --
 };
 
 // Empty after --help. Throws InputError.

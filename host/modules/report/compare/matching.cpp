@@ -31,15 +31,23 @@ bool is_within_noise(const CaseResult& before, const CaseResult& after) {
          std::abs(after.seconds.median - before.seconds.median) <= drift;
 }
 
+enum class TimeKind { none, measured, estimated, emulated };
+
+TimeKind kind_of_time(const CaseResult& result) {
+  if (!result.timed()) return TimeKind::none;
+  if (result.estimated) return TimeKind::estimated;
+  return result.emulated ? TimeKind::emulated : TimeKind::measured;
+}
+
 Match judge(const CaseResult& before, const CaseResult& after, double threshold) {
   Match match{&before, &after};
   if (before.status != Status::ok) {
     match.change = after.status == Status::ok ? Change::mended : Change::unverified;
   } else if (after.status != Status::ok) {
     match.change = Change::broken;
-  } else if (before.timed() && after.timed() && before.estimated != after.estimated) {
+  } else if (kind_of_time(before) != kind_of_time(after)) {
     match.change = Change::incomparable;
-  } else if (before.timed() && after.timed() && before.seconds.median > 0) {
+  } else if (before.timed() && before.seconds.median > 0) {
     match.ratio = after.seconds.median / before.seconds.median;
     const double limit = (1 + threshold) * (1 + 1e-12);  // exactly the threshold is not beyond it
     if (match.ratio > limit || match.ratio * limit < 1) {
@@ -74,7 +82,7 @@ void warn_of_differences(const Results& before, const Results& after, RunCompari
           std::ranges::count(comparison.matches, Change::incomparable, &Match::change)) {
     comparison.warnings.push_back(
         "the times of " + count_of(count, "case") +
-        " are not compared, since one is an estimate and the other is not");
+        " are not compared, since only one is an estimate, is emulated or was taken at all");
   }
   warn("drivers", a.device.driver, b.device.driver);
   warn("toolkits", a.device.toolkit, b.device.toolkit);

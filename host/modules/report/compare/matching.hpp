@@ -1,3 +1,4 @@
+// Pairs the cases of two runs, and labels each pair's change.
 #pragma once
 
 #include <gpuhost/support/results_file.hpp>
@@ -12,7 +13,7 @@ enum class Change {
   broken,       // a regression: it was verified, and no longer is
   mended,       // the other way round
   unverified,   // in both
-  incomparable  // only one of the two times is an estimate
+  incomparable  // the times are of different kinds, or there is only one
 };
 std::string_view to_string(Change change);
 

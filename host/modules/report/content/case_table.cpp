@@ -51,12 +51,20 @@ std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& 
 SweptParameters swept_parameters(const std::vector<CaseResult>& cases) {
   Parameters first;
   std::set<std::string> varies;
+  std::set<std::string> of_problems;
   for (const auto group : {&CaseResult::problem, &CaseResult::launch}) {
     for (const CaseResult& result : cases) {
       for (const auto& [name, value] : (result.*group).entries()) {
         if (!first.has(name)) first.set(name, value);
         if (first.value(name) != value) varies.insert(name);
+        if (group == &CaseResult::problem) of_problems.insert(name);
       }
+    }
+  }
+  // One run of a program may have arguments, and another none.
+  for (const CaseResult& result : cases) {
+    for (const std::string& name : of_problems) {
+      if (!result.problem.has(name)) varies.insert(name);
     }
   }
   SweptParameters swept;

@@ -1,3 +1,4 @@
+// Names, keys and questions about cases, which all formats share.
 #pragma once
 
 #include <gpuhost/support/results_file.hpp>

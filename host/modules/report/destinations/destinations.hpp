@@ -17,11 +17,11 @@ class Destinations {
   std::string path_of(const std::string& option) const;
   Arguments files() const;  // all but `-`
 
-  // A file that another reads, or writes, named by `option`. These throw an InputError if it is one
-  // of the destinations, and the second also if it is an input.
+  // For a file that some other option reads or writes, such as --resume or a plugin's. These throw
+  // an InputError if it is one of the destinations, and the second also if it is an input.
   void keep_clear_of(const std::string& option, const std::string& path) const;
   void allow_output(const std::string& option, const std::string& path) const;
-  // Another writes there, so nothing else may.
+  // The plugin prints a file on standard output, so no report may go there.
   void yield_standard_output(const std::string& option);
 
   bool takes_standard_output() const;

@@ -58,6 +58,13 @@ std::string markdown_lines(std::string_view text, std::size_t indent = 0) {
   return join(lines, "\\\n" + std::string(indent, ' ')) + "\n";
 }
 
+// Indented code would become prose after a list. No fence within the text can close this one.
+std::string fenced(std::string_view text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string_view::npos) fence += '`';
+  return fence + "\n" + printable(text) + "\n" + fence + "\n";
+}
+
 std::string markdown_row(const std::vector<std::string>& cells) {
   std::string row = "|";
   for (const std::string& cell : cells) row += " " + markdown_span(cell) + " |";
@@ -66,7 +73,7 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 
 struct BlockMarkdown {
   std::string operator()(const Paragraph& paragraph) const {
-    return paragraph.is_code ? indented_lines(paragraph.text) : markdown_lines(paragraph.text);
+    return paragraph.is_code ? fenced(paragraph.text) : markdown_lines(paragraph.text);
   }
 
   std::string operator()(const List& list) const {

@@ -120,7 +120,7 @@ class NotesParser {
     while (++next_ < lines_.size() && !trim(lines_[next_]).starts_with("```")) {
       code.emplace_back(lines_[next_]);
     }
-    open_paragraph(join(code, "\n"));
+    sections_.back().add(Paragraph{.text = join(code, "\n"), .is_code = true});
     open_ = nullptr;
   }
 

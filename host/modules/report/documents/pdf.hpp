@@ -1,3 +1,4 @@
+// The interface to the PDF module, which is loaded only when a PDF is asked for.
 #pragma once
 
 #include "host/modules/report/documents/article.hpp"

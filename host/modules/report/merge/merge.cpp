@@ -218,6 +218,9 @@ Merged merge_results(Files files) {
     run.partial = run.partial || part.partial;
     if (run.why_no_loop_figures.empty()) run.why_no_loop_figures = part.why_no_loop_figures;
     run.explained = run.explained || part.explained;
+    // The report may claim only the checks that every case has had.
+    run.checked_unoptimised = run.checked_unoptimised && part.checked_unoptimised;
+    if (part.orders.size() < run.orders.size()) run.orders = part.orders;
     for (const std::string& macro : part.macros) {
       if (std::ranges::count(run.macros, macro) == 0) run.macros.push_back(macro);
     }

@@ -1,3 +1,5 @@
+// galley.cpp sets the article as one column of strips. This cuts that into pages, and shrinks the
+// type if that saves one.
 #include "host/modules/report/documents/pdf.hpp"
 
 #include "host/modules/report/content/plain_text.hpp"

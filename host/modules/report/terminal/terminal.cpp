@@ -86,7 +86,7 @@ std::string search_text(const Results& results, const TerminalStyle& style) {
   const double sign = results.run.search && results.run.search->maximizes ? -1 : 1;
   const auto rank = [&](const CaseResult* result) {
     const SearchTrial trial = result->trial.value_or(SearchTrial{});
-    const bool has_value = trial.value && result->status == Status::ok;
+    const bool has_value = trial.value && result->status == Status::ok && !trial.is_set_aside;
     return std::tuple(trial.search, !trial.is_fastest, has_value ? sign * *trial.value : HUGE_VAL);
   };
   std::vector<const CaseResult*> trials;
@@ -193,15 +193,15 @@ std::string verdict_text(const Results& results, const TerminalStyle& style) {
     text += " Races were not checked; --check looks for them.";
   }
   text += "\n";
-  for (const std::string& caveat : caveats(results)) text += style.yellow(caveat) + "\n";
+  for (const std::string& caveat : caveats(results)) text += style.yellow(one_line(caveat)) + "\n";
   return text;
 }
+
+}  // namespace
 
 Extent extent_for(const TerminalStyle& style) {
   return style.verbosity == Verbosity::verbose ? Extent::complete : Extent::brief;
 }
-
-}  // namespace
 
 std::string terminal_text(const Results& results, const TerminalStyle& style) {
   const bool is_abridged = results.run.search && style.verbosity != Verbosity::verbose;
