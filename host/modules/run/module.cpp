@@ -234,8 +234,8 @@ Parameters compiler_flags_of(const ProgramRequest& request, const DeviceInfo& de
   if (!request.executable.empty()) return {};
   Parameters flags = load_module<Compiler>().extra_flags(
       {.sources = request.recipe.sources}, backend_kind(device.backend).target(false).flavor);
-  if (!request.compiler_options.empty())
-    flags.set("options", shell_words(request.compiler_options));
+  const Arguments& typed = request.compiler_options;
+  if (!typed.empty()) flags.set("options", shell_words(typed));
   return flags;
 }
 

@@ -231,8 +231,8 @@ class Finder {
     Load load = whole_;
     for (const Labour& labour : launch_.labour) {
       Labour cured = labour;
-      if (cure(cured))
-        load.add(launch_.model.load_of(labour), -1).add(launch_.model.load_of(cured));
+      if (!cure(cured)) continue;
+      load.add(launch_.model.load_of(labour), -1).add(launch_.model.load_of(cured));
     }
     return load;
   }
