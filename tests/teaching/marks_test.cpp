@@ -105,6 +105,14 @@ TEST_CASE("the simulator marks techniques and speed and the feedback says where 
                              "shared memory' | ada |"));
 }
 
+TEST_CASE("the reason for a grade is in the first variant that fails, whatever its case") {
+  const TemporaryFolder home;
+  home.write("class/ada.cu",
+             pair_with({{"if (i < n)", "if (i < n && i < 20000)"}, {"2 * tile", "3 * tile"}}));
+  const Rows rows = rows_of(grade_pair(home, "cpu", {"--no-check", "--json", "-"}).out);
+  check_row(rows, "ada", "wrong", "plain (n=20001");
+}
+
 TEST_CASE("a kernel that the simulator cannot run costs only its own points") {
   if (!has_sim()) return skip("needs the simulator");
   const TemporaryFolder home;

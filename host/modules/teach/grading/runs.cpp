@@ -114,15 +114,25 @@ class SubmissionRunner {
     grade_.may_pass_next_time = grade_.may_pass_next_time || run.signal != 0;
   }
 
+  void note_failure(const Pass& pass, const CaseResult& result) {
+    const std::string message =
+        fmt::format("{}{} ({}): {}", pass.checks ? "under --check, " : "", result.variant,
+                    result.parameters().to_string(), result.message);
+    if (result.status == Status::wrong) grade_.fail(GradeStatus::wrong, message);
+    if (result.status == Status::fault) grade_.fail(GradeStatus::fault, message);
+    if (result.status == Status::timeout) stop({result.variant}, GradeStatus::timeout, message);
+  }
+
   void take_cases(const Pass& pass, const Results& results, const Arguments& variants) {
+    // The first failure is the one that a learner reads, and learners work from the first variant
+    // on.
+    for (const std::string& variant : variants) {
+      for (const CaseResult& result : results.cases) {
+        if (result.variant == variant) note_failure(pass, result);
+      }
+    }
     for (CaseResult result : results.cases) {
       if (std::ranges::count(variants, result.variant) == 0) continue;
-      const std::string message =
-          fmt::format("{}{} ({}): {}", pass.checks ? "under --check, " : "", result.variant,
-                      result.parameters().to_string(), result.message);
-      if (result.status == Status::wrong) grade_.fail(GradeStatus::wrong, message);
-      if (result.status == Status::fault) grade_.fail(GradeStatus::fault, message);
-      if (result.status == Status::timeout) stop({result.variant}, GradeStatus::timeout, message);
 
       // These are most of a case's size, and a whole class's cases are kept.
       result.kernels = {};
