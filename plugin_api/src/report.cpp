@@ -38,7 +38,7 @@ Section& Section::answer(List list) {
 Report::Cases Report::timed() const {
   Cases cases;
   for (const CaseResult& result : results_) {
-    if (result.timed()) cases.push_back(&result);
+    if (result.timed() && !(result.trial && result.trial->is_set_aside)) cases.push_back(&result);
   }
   return cases;
 }

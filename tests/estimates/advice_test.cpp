@@ -52,7 +52,7 @@ const Lesson lessons[] = {
     {"literals", "turns floats into doubles", "write 0.5f", time_for("double precision"), 100},
     {"neighbours", "stops at 32 barriers", "with shuffles", counted(&Counts::barriers), 100},
     {"two_ways", "splits a warp", "`threadIdx.x < n`", counted(&Counts::split_branches), 100},
-    {"half_warps", "16 of its last warp's lanes", "multiple of 32 threads",
+    {"half_warps", "other 16 lanes never work", "multiple of 32 threads",
      counted(&Counts::instructions), 1.9},
     {"window", "though its data is only", "tile in shared memory", counted(&Counts::sectors), 30},
     {"one_load_at_a_time", "too few loads under way", "float4", counted(&Counts::global_requests),

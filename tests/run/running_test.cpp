@@ -1,6 +1,8 @@
 // What `gpuhost run` does once the program is built.
 #include "run.hpp"
 
+#include "../occurrences.hpp"
+
 #include <gpuhost/support/process.hpp>
 
 #include <chrono>
@@ -197,8 +199,14 @@ TEST_CASE("runs of a program with other flags or arguments are told apart in one
       run_gpuhost({"report", "a.json", "b.json", "c.json", "--report", "-"}, {home.path()});
   CHECK(merged.out == Containing("| main | - | -DN=22 |"));
   CHECK(merged.out == Containing("| main | word | -DN=22 |"));
-  CHECK(merged.out == Containing("## Kernels in a.json"));
+  CHECK(merged.out == Containing("## Kernels (flags -D N=11, arguments none)"));
   CHECK(merged.out == Containing("| idle | 1 | 11 |"));
+
+  REQUIRE(run_gpuhost({"report", "a.json", "c.json", "--json", "m.json"}, {home.path()}).status ==
+          0);
+  const std::string again = run_gpuhost({"report", "m.json", "a.json"}, {home.path()}).out;
+  CHECK(occurrences(again, "Kernels (flags -D N=11, arguments none)\n") == 1);
+  CHECK(occurrences(again, "Kernels (") == 2);
 }
 
 }  // namespace

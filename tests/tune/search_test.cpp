@@ -1,5 +1,6 @@
 // --search, through the executable. tests/search has the strategy's own tests.
 #include <gpuhost/files.hpp>
+#include <gpuhost/report.hpp>
 #include <gpuhost/text.hpp>
 
 #include <algorithm>
@@ -167,8 +168,11 @@ TEST_CASE("earlier trials with other values neither count nor win and new ones a
   CHECK(best_of(both).launch.integer("a") <= 21);
   CHECK(far.out == Containing("The best: gpuhost "));
   CHECK(far.out == Containing(" height "));
-  CHECK(run_gpuhost({"report", "tiles-search.json"}, {folder.path()}).out ==
-        Containing("It tried 5 of 11 combinations"));
+  const std::string report = run_gpuhost({"report", "tiles-search.json"}, {folder.path()}).out;
+  CHECK(report == Containing("It tried 5 of 11 combinations"));
+  CHECK(report == Containing("keep 5 earlier trials with values outside this search"));
+  Document unused;
+  CHECK(Report(both.run, both.cases, unused).timed().size() == 5);
 }
 
 TEST_CASE("trials whose values the exercise has changed still count when a search is resumed") {

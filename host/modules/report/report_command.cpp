@@ -12,6 +12,7 @@
 #include <gpuhost/report.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace gpuhost {
 namespace {
@@ -60,14 +61,22 @@ bool is_of_a_program(const ResultsFile& file) {
   return command.size() > 1 && command[1] == "run";
 }
 
+// " (flags -DN=8, arguments 512)"
+std::string label_of(const Results& run) {
+  const Parameters problem = run.cases.empty() ? Parameters{} : run.cases.front().problem;
+  return " (flags " + flags_of(run.run) + ", arguments " +
+         (problem.has("arguments") ? problem.text("arguments") : "none") + ")";
+}
+
 // A program has no plugin to write new findings, so each run keeps its own.
 Document each_runs_findings(const std::vector<ResultsFile>& files) {
   Document document;
-  for (const auto& [path, results] : files) {
-    for (Section section : results.document.sections) {
-      // A file that was merged before has named its runs already.
-      if (results.cases.size() == 1) section.heading += " in " + path;
-      document.sections.push_back(std::move(section));
+  std::set<std::string> headings;
+  for (const ResultsFile& file : files) {
+    for (Section section : file.results.document.sections) {
+      // A file that was merged before has labelled its runs already.
+      if (!section.heading.ends_with(')')) section.heading += label_of(file.results);
+      if (headings.insert(section.heading).second) document.sections.push_back(std::move(section));
     }
   }
   return document;

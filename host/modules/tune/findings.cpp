@@ -24,7 +24,10 @@ class Findings {
         objective_{info.objective, info.maximizes} {
     for (const CaseResult& result : results.cases) {
       if (!result.trial || result.trial->search != index || result.trial->number == 0) continue;
-      if (result.trial->is_set_aside) continue;
+      if (result.trial->is_set_aside) {
+        ++set_aside_;
+        continue;
+      }
       trials_.push_back(&result);
       if (outcome_.best == result.index && objective_.value_of(result)) best_ = &result;
     }
@@ -34,6 +37,10 @@ class Findings {
     const std::string problem = outcome_.problem.to_string();
     Section section{"Search: " + outcome_.variant + (problem.empty() ? "" : " at " + problem)};
     section.paragraph(effort() + " " + verdict());
+    if (set_aside_ > 0) {
+      section.paragraph("The results also keep " + count_of(set_aside_, "earlier trial") +
+                        " with values outside this search, which cannot win.");
+    }
     if (best_ == nullptr) return section;
     section.add(Paragraph{outcome_.command, true});
     if (const std::string lines = define_lines(); !lines.empty()) {
@@ -207,6 +214,7 @@ class Findings {
   const SearchOutcome& outcome_;
   Objective objective_;
   Report::Cases trials_;
+  std::size_t set_aside_ = 0;
   const CaseResult* best_ = nullptr;
 };
 

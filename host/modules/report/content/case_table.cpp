@@ -46,6 +46,10 @@ std::vector<std::string> time_cells(const CaseResult& result, const DeviceInfo& 
           share_of_flops > 0 ? format_percent(share_of_flops) : ""};
 }
 
+bool competes(const CaseResult& result) {
+  return result.rankable() && !(result.trial && result.trial->is_set_aside);
+}
+
 }  // namespace
 
 SweptParameters swept_parameters(const std::vector<CaseResult>& cases) {
@@ -163,7 +167,7 @@ Bars case_bars(const std::vector<CaseResult>& cases) {
   std::size_t timed = 0;
   double highest_rate = 0;
   for (const CaseResult& result : cases) {
-    if (!result.rankable()) continue;
+    if (!competes(result)) continue;
     double& time = shortest.try_emplace(result.problem.to_string(), 1e300).first->second;
     time = std::min(time, result.seconds.median);
     highest_rate = std::max(highest_rate, rate_of(result));
@@ -173,7 +177,7 @@ Bars case_bars(const std::vector<CaseResult>& cases) {
   Bars bars{timed == 0 ? "" : by_rate ? "rate" : "speed"};
   for (const CaseResult& result : cases) {
     double& fraction = bars.fractions.emplace_back();
-    if (!result.rankable() || result.seconds.median <= 0) continue;
+    if (!competes(result) || result.seconds.median <= 0) continue;
     fraction = by_rate ? rate_of(result) / highest_rate
                        : shortest[result.problem.to_string()] / result.seconds.median;
   }

@@ -3,6 +3,7 @@
 #include "host/modules/report/explanation/patterns.hpp"
 
 #include <gpuhost/occupancy.hpp>
+#include <gpuhost/rounding_up.hpp>
 #include <gpuhost/text.hpp>
 
 #include <fmt/core.h>
@@ -238,9 +239,10 @@ Advice on_divergence(const Subject& s) {
 
 Advice on_partial_warps(const Subject& s) {
   const auto threads = s.kernel.threads_per_block();
-  return {.cause = format("A block has {}, but a warp always takes the room and time of 32. So {} "
-                          "of its last warp's lanes never work.",
-                          count_of(threads, "thread"), 32 - threads % 32),
+  const auto lanes = round_up(threads, 32);
+  return {.cause = format("A GPU runs only whole warps, so a block of {} takes the room and time "
+                          "of {}. The other {} lanes never work.",
+                          count_of(threads, "thread"), lanes, lanes - threads),
           .cure = "Use a multiple of 32 threads in a block."};
 }
 

@@ -78,8 +78,8 @@ class CopiedResults final : public HostAnalysis {
                               fmt::format("by kernel {}, whose {} threads end just before it",
                                           writer.kernel, writer.threads)});
         text.fix =
-            "launch a thread for each element, as with (n + block - 1) / block blocks, or copy "
-            "less";
+            "launch a thread for each element, as with (n + block - 1) / block blocks; if the end "
+            "is meant to stay unused, copy only what was written";
       }
       return text;
     });
