@@ -124,8 +124,7 @@ class SubmissionRunner {
   }
 
   void take_cases(const Pass& pass, const Results& results, const Arguments& variants) {
-    // The first failure is the one that a learner reads, and learners work from the first variant
-    // on.
+    // The first failure is the one that a learner reads, and learners write the variants in order.
     for (const std::string& variant : variants) {
       for (const CaseResult& result : results.cases) {
         if (result.variant == variant) note_failure(pass, result);
