@@ -46,8 +46,13 @@ inline Peer prepare_cudnn([[maybe_unused]] gpuhost::Device& device,
     GPUHOST_CUDNN(cudnnFindConvolutionForwardAlgorithm, image.get(), weights.get(),
                   convolution.get(), image.get(), CUDNN_CONVOLUTION_FWD_ALGO_COUNT, &found,
                   by_time);
-    if (found == 0 || by_time[0].status != CUDNN_STATUS_SUCCESS) by_time[0].time = INFINITY;
-    return by_time[0];
+    const auto* const usable = std::find_if(by_time, by_time + found, [&](const auto& one) {
+      // This one loses about half of a float's digits on a 5 x 5 filter, so it would not verify.
+      const bool is_rough =
+          one.algo == CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED && inputs.radius == 2;
+      return one.status == CUDNN_STATUS_SUCCESS && !is_rough;
+    });
+    return usable != by_time + found ? *usable : cudnnConvolutionFwdAlgoPerf_t{.time = INFINITY};
   };
   const auto for_nchw = fastest_in(CUDNN_TENSOR_NCHW);
   const auto for_nhwc = fastest_in(CUDNN_TENSOR_NHWC);
