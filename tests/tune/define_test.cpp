@@ -166,13 +166,14 @@ exit $status
   const std::string text = read_file(log, 1 << 20);
   int running = 0;
   int most = 0;
+  bool is_past_first_build = false;
   for (const std::string_view line : split(text, '\n')) {
     running += static_cast<int>(line.starts_with("begin")) - static_cast<int>(line == "end");
     if (line.starts_with("concluded")) CHECK(running == 0);
-    if (line.find("kernel.cu") != std::string_view::npos &&
-        text.find("exercise.cpp", line.data() - text.data()) == std::string::npos) {
-      most = std::max(most, running);
-    }
+    // The first build has two files, so only the later ones show that builds overlap.
+    if (is_past_first_build) most = std::max(most, running);
+    is_past_first_build |=
+        running == 0 && text.find("exercise.cpp", line.data() - text.data()) == std::string::npos;
   }
   CHECK(occurrences(text, "concluded") == 4);
   CHECK(occurrences(text, "exercise.cpp") == 1);
